@@ -1,0 +1,58 @@
+"""One function for each command. Each imports only what it needs, so that `summarize` starts quickly."""
+
+import json
+import logging
+from typing import Any
+
+logger = logging.getLogger(__name__)
+
+
+def summarize(
+    texts: list[str],
+    input: str | None,
+    output: str | None,
+    text_column: str | None,
+    encoding: str | None,
+    overwrite: bool,
+    **options: Any,
+) -> None:
+    from ..summarizing import summaries_of_file, summarize_file, summarize_texts
+
+    if bool(texts) == bool(input) or (output and not input):
+        raise ValueError("give either texts, or --input FILE with an optional --output FILE")
+    if not input:
+        print(*summarize_texts(texts, **options), sep="\n")
+    elif output:
+        summarize_file(input, output, text_column=text_column, encoding=encoding, overwrite=overwrite, **options)
+    else:
+        for summary in summaries_of_file(input, text_column=text_column, encoding=encoding, **options):
+            print(summary)
+
+
+def train(settings: list[tuple[str, Any]], **options: Any) -> None:
+    from .. import training
+
+    training.train(settings=dict(settings), **options)
+
+
+def lexicon(**options: Any) -> None:
+    from ..fitting.mining import write_lexicon
+
+    found = write_lexicon(**options)
+    logger.info("wrote %d aspects and %d opinions to %s", len(found.aspects), len(found.opinions), options["output"])
+
+
+def evaluate(as_json: bool, **options: Any) -> None:
+    from ..evaluation import evaluate_models
+
+    results = evaluate_models(**options)
+    if as_json:
+        print(
+            json.dumps({model: {name: round(x, 2) for name, x in scores.items()} for model, scores in results.items()})
+        )
+        return
+    table = [["model", *next(iter(results.values()))]]
+    table += [[model, *(f"{score:.2f}" for score in scores.values())] for model, scores in results.items()]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for model, *cells in table:
+        print(model.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")

@@ -1,0 +1,139 @@
+"""The copy mechanism of both model families (See et al. 2017; equations 2 and 3 of the typed-decoder paper)."""
+
+from dataclasses import dataclass, fields
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import logsigmoid, pad
+
+from .spelling import Words
+from .token_ids import EOS
+
+IMPOSSIBLE = -1e9  # a finite log of zero: -inf would make gradients NaN
+
+
+@dataclass
+class Steps:
+    """What a decoder knows at each step, with the steps of all rows in one flat dimension."""
+
+    features: Tensor  # [steps, features]
+    attention: Tensor  # [steps, words] float32 logits, `IMPOSSIBLE` on padding
+    gate: Tensor  # [steps] float32 logit of p_gen
+    rows: Tensor  # [steps] the source that each step reads
+
+    def select(self, index: Tensor) -> "Steps":
+        return Steps(*(getattr(self, field.name)[index] for field in fields(self)))
+
+
+class DecoderCache:
+    """A decoder's state between steps of `generate`: named tensors with one row for each beam."""
+
+    is_compileable = False
+
+    def __init__(self) -> None:
+        self.length = 0
+        self.tensors: dict[str, Tensor] = {}
+
+    def get_seq_length(self) -> int:
+        return self.length
+
+    def reorder_cache(self, beam_idx: Tensor) -> None:
+        self.tensors = {name: tensor.index_select(0, beam_idx) for name, tensor in self.tensors.items()}
+
+
+class Pointer(nn.Module):
+    """Attention over the source and the gate between generating and copying.
+
+    With `cues`, the attention also knows which source words follow the last word or two written, and which were
+    written already. That teaches it to copy whole phrases, unknown words included, and not to repeat itself.
+    """
+
+    def __init__(self, state_size: int, memory_size: int, input_size: int, cues: bool) -> None:
+        super().__init__()
+        self.query = nn.Linear(state_size, memory_size)
+        self.cue_weights = nn.Linear(state_size, 3) if cues else None
+        self.gate = nn.Linear(state_size + memory_size + input_size, 1)
+
+    def forward(
+        self, states: Tensor, inputs: Tensor, written: Tensor, memory: Tensor, source: Words, cache: DecoderCache
+    ) -> Steps:
+        """`states` (s_t), `inputs` (x_t) and `written` output ids are [batch * beams, steps, ...].
+
+        `memory` (h_k) is [batch, words, memory_size]: the beams of a row share it.
+        """
+        batch, words, size = memory.shape
+        logits = (self.query(states).reshape(batch, -1, size) @ memory.mT).float() * size**-0.5
+        if self.cue_weights is not None:
+            weights = self.cue_weights(states).float().unsqueeze(-1).unbind(-2)  # three of [batch * beams, steps, 1]
+            bonus = sum(
+                weight * cue for weight, cue in zip(weights, _cues(source.matches(written), cache), strict=True)
+            )
+            logits = logits + torch.as_tensor(bonus).view_as(logits)
+        logits = logits.masked_fill(~source.mask[:, None], IMPOSSIBLE)  # [batch, beams * steps, words]
+        context = logits.softmax(-1).to(memory.dtype) @ memory  # h*_t
+        features = torch.cat([states.flatten(0, 1), context.flatten(0, 1)], -1)
+        gate = self.gate(torch.cat([features, inputs.flatten(0, 1)], -1)).squeeze(-1).float()
+        rows = torch.arange(batch, device=memory.device).repeat_interleave(logits.shape[1])
+        return Steps(features, logits.view(-1, words), gate, rows)
+
+
+def _cues(match: Tensor, cache: DecoderCache) -> tuple[Tensor, Tensor, Tensor]:
+    """Three masks shaped like `match`, [batch * beams, steps, words]."""
+    nothing = torch.zeros_like(match[:, :1])
+    after_one = pad(match, (1, 0))[..., :-1]
+    earlier = torch.cat([cache.tensors.get("after_one", nothing), after_one[:, :-1]], 1)
+    after_two = after_one & pad(earlier, (1, 0))[..., :-1]
+    seen = cache.tensors.get("seen", nothing) | (
+        match if match.shape[1] == 1 else match.cumsum(1, dtype=torch.int16) > 0
+    )
+    cache.tensors.update(after_one=after_one[:, -1:], seen=seen[:, -1:])
+    return after_one, after_two, seen
+
+
+def extended_distribution(generated: Tensor, copied: Tensor, source_ids: Tensor) -> Tensor:
+    """Equation 3: [steps, output ids], from the weighted shares of [steps, generated words] and [steps, words]."""
+    return pad(generated, (EOS, copied.shape[1])).scatter_add_(1, source_ids, copied)
+
+
+def target_log_probability(
+    log_vocabulary: Tensor, attention: Tensor, gate: Tensor, source_ids: Tensor, targets: Tensor
+) -> Tensor:
+    """The log of equation 3 at [steps] `targets` alone, without building the extended distribution."""
+    size = log_vocabulary.shape[1]
+    generated = log_vocabulary.gather(1, (targets[:, None] - EOS).clamp(max=size - 1)).squeeze(1)
+    generated = generated.masked_fill(targets - EOS >= size, IMPOSSIBLE)
+    copied = attention.log_softmax(-1).masked_fill(source_ids != targets[:, None], IMPOSSIBLE).logsumexp(-1)
+    return torch.logaddexp(logsigmoid(gate) + generated, logsigmoid(-gate) + copied)
+
+
+class CopyHead(nn.Module):
+    """One softmax over the generated words (equation 1), mixed with the attention if the model copies."""
+
+    def __init__(
+        self, feature_size: int, output_size: int, generated_size: int, copies: bool, softmaxes: int = 1
+    ) -> None:
+        super().__init__()
+        self.copies = copies
+        self.project = nn.Linear(feature_size, output_size * softmaxes)
+        self.words = nn.Linear(output_size, generated_size - EOS)
+
+    def log_vocabulary(self, steps: Steps) -> Tensor:
+        """[steps, generated words] log P_vocab."""
+        return self.words(self.project(steps.features)).log_softmax(-1, dtype=torch.float32)
+
+    def gate(self, steps: Steps) -> Tensor:
+        return steps.gate if self.copies else torch.full_like(steps.gate, -IMPOSSIBLE)
+
+    def distribution(self, steps: Steps, source: Words) -> Tensor:
+        """[steps, output ids] P(w)."""
+        gate = self.gate(steps)[:, None]
+        generated = self.log_vocabulary(steps).exp() * gate.sigmoid()
+        copied = steps.attention.softmax(-1) * (-gate).sigmoid()
+        return extended_distribution(generated, copied, source.output_ids[steps.rows])
+
+    def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
+        """[steps] for target output ids that the model can write."""
+        source_ids = source.output_ids[steps.rows]
+        return -target_log_probability(
+            self.log_vocabulary(steps), steps.attention, self.gate(steps), source_ids, targets
+        )

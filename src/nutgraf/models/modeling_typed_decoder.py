@@ -1,0 +1,110 @@
+"""The pointer-generator with typed decoders (Tian, Yu and Jiang 2019, sections 2.3 and 2.4)."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout
+
+from .configuration_typed_decoder import TypedDecoderConfig
+from .copying import CopyHead, DecoderCache, Pointer, Steps
+from .modeling_copying import CopyingModel, EncodedSource
+from .spelling import Words
+from .token_ids import EOS, UNKNOWN
+from .typed_heads import HardTypedHead, SoftTypedHead, TypedHead
+
+
+class WordEmbedding(nn.Embedding):
+    """An embedding whose rows from a file of word vectors get no gradient."""
+
+    frozen: Tensor  # [vocabulary]
+
+    def __init__(self, words: int, size: int) -> None:
+        super().__init__(words, size)
+        self.register_buffer("frozen", torch.zeros(words, dtype=torch.bool))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        vectors = super().forward(ids)
+        if vectors.requires_grad and self.frozen.any():
+            return torch.where(self.frozen[ids, None], vectors.detach(), vectors)
+        return vectors
+
+
+class BidirectionalLSTM(nn.Module):
+    """Reverses each row by its own length, so padding changes nothing and no slow packing is needed."""
+
+    def __init__(self, input_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.forwards = nn.LSTM(input_size, hidden_size)
+        self.backwards = nn.LSTM(input_size, hidden_size)
+
+    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        """[batch, words, input_size] to [batch, words, 2 * hidden_size]."""
+        batch, words = mask.shape
+        rows, position = torch.arange(batch, device=mask.device), torch.arange(words, device=mask.device)
+        mirrored = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position)  # [batch, words]
+        reversed_inputs = _take(inputs, mirrored.T + rows * words)  # the LSTMs read [words, batch, input_size]
+        backwards = _take(self.backwards(reversed_inputs)[0], mirrored * batch + rows[:, None])
+        return torch.cat([self.forwards(inputs.transpose(0, 1))[0].transpose(0, 1), backwards], -1)
+
+
+def _take(vectors: Tensor, index: Tensor) -> Tensor:
+    """Whole vectors by flat index, which is several times faster than `gather`."""
+    return vectors.flatten(0, 1).index_select(0, index.flatten()).unflatten(0, index.shape)
+
+
+class TypedDecoderForConditionalGeneration(CopyingModel):
+    """Seq2Seq, PGNet, STD, HTD or RHTD, by `config.architecture`. They differ only in the head."""
+
+    config: TypedDecoderConfig
+    config_class = TypedDecoderConfig
+    vocabulary_tensors = ("embedding.weight", "embedding.frozen", "head.word_types")
+    batch_characters = 100_000  # for the pipeline
+
+    def __init__(self, config: TypedDecoderConfig) -> None:
+        super().__init__(config)
+        memory_size = 2 * config.hidden_size
+        self.embedding = WordEmbedding(config.vocab_size, config.embedding_size)
+        self.source_lstm = BidirectionalLSTM(config.embedding_size, config.hidden_size)
+        self.bridge = nn.Linear(memory_size, 2 * config.decoder_size)
+        self.summary_lstm = nn.LSTM(config.embedding_size, config.decoder_size, batch_first=True)
+        self.pointer = Pointer(config.decoder_size, memory_size, config.embedding_size, config.copy_cues)
+        self.head = _head(config, config.decoder_size + memory_size)
+        self.post_init()
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.embedding
+
+    def _embed(self, ids: Tensor) -> Tensor:
+        vectors = self.embedding(ids)
+        if not self.training:
+            return vectors
+        # One mask for all of a row's words: drawing one for each word would take a fifth of the step on a CPU.
+        return vectors * dropout(torch.ones_like(vectors[:, :1]), self.config.dropout)
+
+    def encode(self, words: Words, **inputs: Any) -> EncodedSource:
+        ids = words.ids
+        if self.training and self.config.word_dropout:
+            dropped = (torch.rand(ids.shape, device=ids.device) < self.config.word_dropout) & (ids > EOS)
+            types = self.head.word_types[ids] if isinstance(self.head, TypedHead) else 0
+            ids = torch.where(dropped, UNKNOWN + types, ids)
+        memory = self.source_lstm(self._embed(ids), words.mask)  # h_k, [batch, words, 2 * hidden_size]
+        mean = (words.mask / words.mask.sum(1, keepdim=True).clamp(min=1)).to(memory.dtype)[:, None] @ memory
+        return EncodedSource(memory, words, (self.bridge(mean.squeeze(1)),))
+
+    def decode(self, ids: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache) -> Steps:
+        memory, inputs = source.last_hidden_state, self._embed(ids)
+        if cache.length:
+            hidden, cell = cache.tensors["hidden"], cache.tensors["cell"]  # [batch * beams, decoder_size]
+        else:
+            hidden, cell = source.for_decoder[0].repeat_interleave(len(ids) // len(memory), 0).chunk(2, -1)
+            hidden, cell = hidden.tanh(), cell.contiguous()
+        states, (hidden, cell) = self.summary_lstm(inputs, (hidden[None], cell[None]))
+        cache.tensors.update(hidden=hidden[0], cell=cell[0])
+        return self.pointer(states, inputs, written, memory, source.words, cache)
+
+
+def _head(config: TypedDecoderConfig, feature_size: int) -> CopyHead:
+    if config.architecture in ("seq2seq", "pgnet"):
+        return CopyHead(feature_size, config.output_size, config.generated_size, copies=config.architecture == "pgnet")
+    return (SoftTypedHead if config.architecture == "std" else HardTypedHead)(config, feature_size)

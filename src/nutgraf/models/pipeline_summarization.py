@@ -1,0 +1,160 @@
+"""The `summarization` pipeline that transformers 5 removed, with version 4's contract."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from itertools import islice
+from typing import Any
+
+import torch
+from transformers import BatchEncoding, Pipeline
+
+from .precision import has_fast_bfloat16
+from .text import MAX_CHARACTERS, clean
+
+Summaries = list[dict[str, Any]]  # one text's, usually just one
+_STREAM_CHUNK = 1024
+# Padded characters in one batch. A transformer such as BART needs a thousand times an LSTM's memory for each.
+_DEFAULT_BATCH_CHARACTERS = 8_000
+_MAX_BATCH_TEXTS = 512
+_GPU_BATCH_SCALE = 8
+
+
+class SummarizationPipeline(Pipeline):
+    """Summarizes with a nutgraf model or any other sequence-to-sequence model, such as T5 or BART.
+
+    A string gives `[{"summary_text": ...}]` and a list gives one such dictionary for each text, in order; with
+    `num_return_sequences`, a list of them for each text. A generator or a torch dataset is summarized lazily.
+    A text that is empty, or in a language that a nutgraf model cannot read, gets an empty summary.
+
+    It takes `truncation`, `return_tensors`, `clean_up_tokenization_spaces`, `batch_size` and any argument of
+    `generate`. Without a `batch_size` it groups texts of similar length. A nutgraf model computes in bfloat16 where
+    the device does that quickly, unless the pipeline is built with a `dtype`.
+    """
+
+    _pipeline_calls_generate = True
+    _load_tokenizer = True
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        has_chosen_dtype = kwargs.get("dtype", "auto") != "auto"
+        super().__init__(*args, **kwargs)
+        self._is_nutgraf = hasattr(self.tokenizer, "can_read")
+        self.mixed_precision = self._is_nutgraf and not has_chosen_dtype and has_fast_bfloat16(self.device.type)
+        self._task_defaults = dict(
+            (getattr(self.model.config, "task_specific_params", None) or {}).get("summarization", {})
+        )
+        self.prefix: str = self._task_defaults.pop("prefix", getattr(self, "prefix", None)) or ""
+
+    def _sanitize_parameters(self, **parameters: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        def take(*names: str) -> dict[str, Any]:
+            return {name: value for name in names if (value := parameters.pop(name, None)) is not None}
+
+        take("return_text")
+        preprocess, postprocess = take("truncation"), take("return_tensors", "clean_up_tokenization_spaces")
+        generate = parameters.pop("generate_kwargs", None) or {}
+        return preprocess, parameters | generate, postprocess
+
+    def __call__(self, inputs: str | Iterable[str | None], **kwargs: Any) -> Any:
+        if isinstance(inputs, str):
+            return self.summarize([inputs], **kwargs)[0]
+        if isinstance(inputs, Iterator | torch.utils.data.Dataset):
+            return self._stream(iter(inputs), **kwargs)
+        if isinstance(inputs, Mapping | bytes) or not isinstance(inputs, Iterable):
+            raise ValueError(f"pass a string or a list of strings, not {type(inputs).__name__}")
+        results = self.summarize(list(inputs), **kwargs)
+        return [summaries[0] for summaries in results] if all(len(one) == 1 for one in results) else results
+
+    def _stream(self, texts: Iterator[Any], **kwargs: Any) -> Iterator[Summaries]:
+        while chunk := list(islice(texts, _STREAM_CHUNK)):
+            yield from self.summarize(chunk, **kwargs)
+
+    def routes(self, texts: Sequence[str]) -> list[tuple["SummarizationPipeline", list[int]]]:
+        """Which pipeline summarizes which of the texts. The rest get empty summaries."""
+        can_read = self.tokenizer.can_read if self._is_nutgraf else lambda text: clean(text).strip()
+        return [(self, [index for index, text in enumerate(texts) if can_read(text)])]
+
+    def summarize(self, texts: Sequence[Any], batch_size: int | None = None, **kwargs: Any) -> list[Summaries]:
+        """Each text's summaries, in order."""
+        kwargs.pop("num_workers", None)
+        own = (self._preprocess_params, self._forward_params, self._postprocess_params)
+        preprocess, forward, postprocess = (
+            a | b for a, b in zip(own, self._sanitize_parameters(**kwargs), strict=True)
+        )
+        texts = [_checked_text(text, index, preprocess.get("truncation", False)) for index, text in enumerate(texts)]
+        forward = self._generate_arguments(forward)
+
+        results: dict[int, Summaries] = {}
+        for route, indices in self.routes(texts):
+            for batch in route._batches(indices, texts, batch_size or self._batch_size):
+                ids = route.forward(route.preprocess([texts[index] for index in batch], **preprocess), **forward)
+                summaries = route.postprocess(ids, **postprocess)
+                each = len(summaries) // len(batch)
+                results.update((index, summaries[row * each : (row + 1) * each]) for row, index in enumerate(batch))
+        if len(results) < len(texts):
+            each = self._get_set_generation_params(forward).get("num_return_sequences") or 1
+            nothing = torch.empty(each, 0, dtype=torch.long)
+            return [results.get(index) or self.postprocess(nothing, **postprocess) for index in range(len(texts))]
+        return [results[index] for index in range(len(texts))]
+
+    def _batches(self, indices: list[int], texts: Sequence[str], batch_size: int | None) -> Iterator[list[int]]:
+        indices = sorted(indices, key=lambda index: -len(texts[index]))
+        scale = _GPU_BATCH_SCALE if self.device.type == "cuda" and self._is_nutgraf else 1
+        budget = scale * getattr(self.model, "batch_characters", _DEFAULT_BATCH_CHARACTERS)
+        start = 0
+        while start < len(indices):
+            size = batch_size or min(scale * _MAX_BATCH_TEXTS, max(1, budget // max(100, len(texts[indices[start]]))))
+            yield indices[start : start + size]
+            start += size
+
+    def _generate_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The caller's settings, over those that a T5 checkpoint lists for this task."""
+        arguments = self._prepare_generate_kwargs(arguments)
+        if self._is_nutgraf or "generation_config" in arguments:
+            return arguments
+        defaults = dict(self._task_defaults)
+        settings = self._get_set_generation_params(defaults | arguments)
+        if "max_new_tokens" in arguments:
+            defaults.pop("max_length", None)
+        longest = settings.get("max_new_tokens") or settings.get("max_length")
+        if longest is None:
+            defaults["max_new_tokens"] = 256
+        elif settings.get("min_length", 0) >= longest:
+            defaults["min_length"] = 0
+        return defaults | arguments
+
+    def preprocess(self, texts: list[str], truncation: bool | str = False) -> BatchEncoding:
+        texts = [self.prefix + text for text in texts]
+        inputs = self.tokenizer(texts, padding=True, truncation=truncation, return_tensors="pt")
+        inputs.pop("token_type_ids", None)
+        limit = getattr(self.model.config, "max_position_embeddings", None)
+        if limit and inputs["input_ids"].shape[1] > limit:
+            if not truncation:
+                raise ValueError(f"a text is longer than this model's {limit} tokens: pass truncation=True to cut it")
+            return self.tokenizer(texts, padding=True, truncation=truncation, max_length=limit, return_tensors="pt")
+        return inputs
+
+    def _forward(self, inputs: BatchEncoding, **arguments: Any) -> torch.Tensor:
+        is_mixed = self.mixed_precision and self.model.dtype == torch.float32
+        with torch.autocast(self.device.type, torch.bfloat16) if is_mixed else nullcontext():
+            result = self.model.generate(**inputs, **arguments)
+        return result if isinstance(result, torch.Tensor) else result.sequences
+
+    def postprocess(
+        self, ids: torch.Tensor, return_tensors: bool = False, clean_up_tokenization_spaces: bool = False
+    ) -> Summaries:
+        if return_tensors:
+            return [{"summary_token_ids": row} for row in ids]
+        texts = self.tokenizer.batch_decode(
+            ids.tolist(), skip_special_tokens=True, clean_up_tokenization_spaces=clean_up_tokenization_spaces
+        )
+        return [{"summary_text": text} for text in texts]
+
+
+def _checked_text(text: Any, index: int, truncation: bool | str) -> str:
+    if text is None:
+        return ""
+    if not isinstance(text, str):
+        raise ValueError(f"the text at index {index} is {text!r:.40}, not a string")
+    if len(text) > MAX_CHARACTERS and not truncation:
+        raise ValueError(f"the text at index {index} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+    return text[:MAX_CHARACTERS]

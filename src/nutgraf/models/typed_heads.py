@@ -1,0 +1,108 @@
+"""The output layers that know word types (section 2.4 of the typed-decoder paper)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import one_hot
+
+from .configuration_typed_decoder import TypedDecoderConfig
+from .copying import IMPOSSIBLE, CopyHead, Steps, extended_distribution, target_log_probability
+from .lexicon import WordType
+from .spelling import Words
+from .token_ids import EOS
+
+TYPES = len(WordType)
+
+
+class TypedHead(CopyHead):
+    """A head that first predicts the next word's type."""
+
+    word_types: Tensor  # [vocabulary]
+
+    def __init__(self, config: TypedDecoderConfig, feature_size: int, softmaxes: int = 1) -> None:
+        super().__init__(feature_size, config.output_size, config.generated_size, copies=True, softmaxes=softmaxes)
+        self.config = config
+        self.types = nn.Linear(feature_size, TYPES)
+        self.register_buffer("word_types", torch.zeros(config.vocab_size, dtype=torch.long))
+        typed = [config.generated_aspects, config.generated_opinions]
+        self.type_sizes = [config.generated_size - EOS - sum(typed), *typed]
+
+    def log_types(self, steps: Steps) -> Tensor:
+        """[steps, types] log P(tp). A type without a word to generate is never chosen."""
+        logits = self.types(steps.features).float()
+        if not all(self.type_sizes):
+            logits = logits.masked_fill(logits.new_tensor(self.type_sizes) == 0, IMPOSSIBLE)
+        return logits.log_softmax(-1)
+
+    def reference_types(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
+        """[steps, 1]"""
+        copied = source.ids[steps.rows, (targets - source.generated_size).clamp(min=0)]
+        return self.word_types[torch.where(targets < source.generated_size, targets, copied)][:, None]
+
+
+class SoftTypedHead(TypedHead):
+    """STD: three softmaxes over all generated words, mixed by the type distribution. Copying ignores types."""
+
+    def __init__(self, config: TypedDecoderConfig, feature_size: int) -> None:
+        super().__init__(config, feature_size, softmaxes=TYPES)
+
+    def log_vocabulary(self, steps: Steps) -> Tensor:
+        logits = self.words(self.project(steps.features).unflatten(-1, (TYPES, -1)))  # [steps, types, words]
+        return (logits.log_softmax(-1, dtype=torch.float32) + self.log_types(steps)[..., None]).logsumexp(1)
+
+    def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
+        log_type = self.log_types(steps).gather(1, self.reference_types(steps, source, targets)).squeeze(1)
+        return super().losses(steps, source, targets) - self.config.type_loss_weight * log_type
+
+
+class HardTypedHead(TypedHead):
+    """HTD and RHTD: P(w) = m(type of w) * P(w | its type), where each type generates and copies only its own words."""
+
+    def logits_by_type(self, steps: Steps) -> tuple[Tensor, ...]:
+        return self.words(self.project(steps.features)).float().split(self.type_sizes, -1)
+
+    def distribution(self, steps: Steps, source: Words) -> Tensor:
+        mask = self.log_types(steps).exp()  # m, [steps, types]
+        if self.config.type_decoding == "argmax":
+            mask = one_hot(mask.argmax(-1), TYPES).float()
+        types = torch.arange(TYPES, device=mask.device)[:, None]
+        has_type = ((self.word_types[source.ids][:, None] == types) & source.mask[:, None])[steps.rows]
+        attention = torch.where(has_type, steps.attention[:, None], IMPOSSIBLE)  # [steps, types, words]
+        gate = torch.where(has_type.any(-1), steps.gate[:, None], -IMPOSSIBLE)  # [steps, types]
+
+        shares = (mask * gate.sigmoid()).split(1, -1)
+        generated = [
+            logits.softmax(-1) * share for logits, share in zip(self.logits_by_type(steps), shares, strict=True)
+        ]
+        copied = (attention.softmax(-1) * (mask * (-gate).sigmoid())[..., None]).sum(1)
+        return extended_distribution(torch.cat(generated, -1), copied, source.output_ids[steps.rows])
+
+    def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
+        reference = self.reference_types(steps, source, targets)
+        has_type = (self.word_types[source.ids][steps.rows] == reference) & source.mask[steps.rows]  # [steps, words]
+        log_word = target_log_probability(
+            torch.cat([logits.log_softmax(-1) for logits in self.logits_by_type(steps)], -1),
+            steps.attention.masked_fill(~has_type, IMPOSSIBLE),
+            steps.gate.masked_fill(~has_type.any(-1), -IMPOSSIBLE),
+            source.output_ids[steps.rows],
+            targets,
+        )
+        type_losses = self.reinforce_losses if self.config.architecture == "rhtd" else self.gumbel_losses
+        return type_losses(self.log_types(steps), reference).squeeze(1) - log_word
+
+    def gumbel_losses(self, log_types: Tensor, reference: Tensor) -> Tensor:
+        """[steps, 1] the two terms of equation 10 that depend on the type: -log m and the type loss."""
+        noise = -torch.empty_like(log_types).exponential_().clamp(min=1e-20).log() if self.training else 0
+        log_mask = ((log_types + noise) / self.config.gumbel_temperature).log_softmax(-1)
+        return -(log_mask + self.config.type_loss_weight * log_types).gather(1, reference)
+
+    def reinforce_losses(self, log_types: Tensor, reference: Tensor) -> Tensor:
+        """[steps, 1] whose value is the expected reward forgone and whose gradient is REINFORCE's (equation 12)."""
+        right, wrong = self.config.right_type_reward, self.config.wrong_type_reward
+        probabilities = log_types.detach().exp()
+        expected = wrong + (right - wrong) * probabilities.gather(1, reference)
+        if not self.training:
+            return right - expected
+        sampled = torch.multinomial(probabilities, 1)
+        advantage = torch.where(sampled == reference, right, wrong) - expected
+        surrogate = -advantage * log_types.gather(1, sampled)
+        return right - expected + surrogate - surrogate.detach()

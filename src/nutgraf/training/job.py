@@ -1,0 +1,88 @@
+"""What a family's builder is given, and the steps that both builders share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from ..data.columns import Pair
+from ..data.formats import FilePath
+from ..fitting.vocabulary import Vocabulary, fit_vocabulary
+from ..models.modeling_copying import CopyingModel
+from ..models.text import split_words, word_key
+from ..models.token_ids import EOS
+from ..models.tokenization_copying import CopyingTokenizer
+from .recipes import Recipe, apply_settings
+
+Summarizer = tuple[CopyingModel, CopyingTokenizer]
+
+
+@dataclass
+class Job:
+    pairs: Sequence[Pair]
+    languages: list[str]
+    architecture: str
+    settings: Mapping[str, Any]
+    recipe: str = "default"
+    start: Summarizer | None = None  # the checkpoint to fine-tune
+    lexicon: FilePath | None = None
+    vectors: FilePath | None = None
+    encoder: str | None = None
+    device: torch.device = torch.device("cpu")
+    minutes: float | None = None
+    seed: int = 0
+
+    @property
+    def by_character(self) -> bool:
+        return "zh" in self.languages
+
+    def vocabulary(self, recipe: Recipe) -> Vocabulary:
+        """The data's frequent words, after those of the checkpoint."""
+        sizes = (recipe.vocabulary_words, recipe.generated_words, recipe.min_word_rows)
+        fitted = fit_vocabulary(self.pairs, self.by_character, *sizes)
+        if self.start is None:
+            return fitted
+        model, tokenizer = self.start
+        return Vocabulary.of(tokenizer.words, model.config.generated_size).extended(fitted)
+
+    def settled(self, defaults: dict[str, Any], new_config: Any) -> tuple[Recipe, Any]:
+        """The recipe and the model's config: the user's settings, over the family's, over the checkpoint's."""
+        config = self.start[0].config if self.start else new_config
+        longest = max(self._longest_summary(), config.max_summary_words)
+        inherited = {"num_beams": self.start[0].generation_config.num_beams or 1} if self.start else {}
+        return apply_settings(
+            {"max_summary_words": longest, **defaults, **inherited, **self.settings}, Recipe(), config
+        )
+
+    def _longest_summary(self) -> int:
+        """In words, leaving out the longest thousandth."""
+        sample = self.pairs[:: 1 + len(self.pairs) // 5000]
+        lengths = sorted(len(split_words(pair.summary, self.by_character)) for pair in sample)
+        return lengths[int(0.999 * len(lengths))]
+
+
+@torch.no_grad()
+def carry_weights(start: Summarizer, model: CopyingModel, tokenizer: CopyingTokenizer) -> None:
+    """Copies a checkpoint into a model with a larger vocabulary, so that it begins by behaving as before.
+
+    A new word is read as the unknown word that it was, and starts out as unlikely to be generated as the rarest.
+    """
+    old_model, old_tokenizer = start
+    keys = [word_key(word) for word in tokenizer.words[EOS + 1 :]]
+    known = [old_tokenizer.key_ids.get(key, old_tokenizer.unknown_id(key)) for key in keys]
+    old_ids = torch.tensor([*range(EOS + 1), *known, *range(old_tokenizer.first_spelling_id, len(old_tokenizer))])
+    old_outputs = old_ids[EOS : model.config.generated_size] - EOS
+    is_new = (old_outputs < 0) | (old_outputs >= old_model.config.generated_size - EOS)
+
+    weights = model.state_dict()
+    for name, old in old_model.state_dict().items():
+        if name in model.vocabulary_tensors:
+            old = old[old_ids]
+        elif name.startswith("head.words."):
+            rarest = old.mean(0) if old.ndim > 1 else old.min()
+            old = old[old_outputs.masked_fill(is_new, 0)]
+            old[is_new] = rarest
+        if name not in weights or weights[name].shape != old.shape:
+            raise ValueError(f"the architecture or settings do not fit the checkpoint to fine-tune: {name} differs")
+        weights[name].copy_(old)

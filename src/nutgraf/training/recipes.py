@@ -1,0 +1,71 @@
+"""Training settings, and how a user's overrides reach them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from huggingface_hub.dataclasses import strict
+from huggingface_hub.errors import StrictDataclassError
+from transformers import PreTrainedConfig
+
+from ..models.configuration_copying import CopyingConfig
+
+RECIPES = ("default", "paper")
+_FITTED = {field.name for field in fields(CopyingConfig)} - {"max_summary_words", "copy_cues", "dropout"}
+_FITTED |= {"architecture", "generated_aspects", "generated_opinions"}
+_FITTED |= {"encoder", "cls_piece_id", "sep_piece_id", "topic_vocab_size", "static_vector_size"}
+
+
+@strict
+@dataclass
+class Recipe:
+    """How to train. docs/training.md explains each field."""
+
+    optimizer: str = "adamw"
+    learning_rate: float | int = 2e-2
+    encoder_learning_rate: float | int = 1e-4
+    encoder_layers: int | None = None
+    trained_encoder_layers: int | None = None
+    weight_decay: float | int = 0.05
+    warmup: float | int = 0.03
+    decay: bool = True
+    max_gradient_norm: float | int = 2.0
+    batch_size: int = 128
+    epochs: float | int = 10
+    validations: int = 10
+    validation_rows: int = 5_000
+    patience: int = 3
+    reinforce_share: float | int = 0.1
+    mixed_precision: bool = True
+    max_source_words: int = 159
+    vocabulary_words: int = 16_000
+    generated_words: int = 2_000
+    min_word_rows: int = 5
+    num_beams: int = 1
+
+    def validate_ranges(self) -> None:
+        if self.optimizer not in ("adamw", "adagrad"):
+            raise ValueError(f"optimizer is {self.optimizer!r}, not adamw or adagrad")
+        for name, value in vars(self).items():
+            may_be_zero = name in ("weight_decay", "warmup", "trained_encoder_layers")
+            if type(value) in (int, float) and not (value > 0 or (may_be_zero and value == 0)):
+                raise ValueError(f"{name} must be above 0")
+        if max(self.warmup, self.reinforce_share) >= 1:
+            raise ValueError("warmup and reinforce_share are shares, so they must be below 1")
+
+
+def apply_settings(
+    settings: Mapping[str, Any], recipe: Recipe, config: PreTrainedConfig
+) -> tuple[Recipe, PreTrainedConfig]:
+    """The recipe and the config with each setting put where its name belongs."""
+    for_recipe = {field.name for field in fields(Recipe)}
+    for_config = {field.name for field in fields(config)} - _FITTED
+    if unknown := sorted(settings.keys() - for_recipe - for_config):
+        raise ValueError(f"{unknown[0]!r} is not a setting; there are: {', '.join(sorted(for_recipe | for_config))}")
+    try:
+        recipe = replace(recipe, **{name: settings[name] for name in settings.keys() & for_recipe})
+        return recipe, type(config)(
+            **config.to_dict() | {name: settings[name] for name in settings.keys() & for_config}
+        )
+    except StrictDataclassError as error:
+        raise ValueError(f"bad setting: {error.__cause__ or error}") from None
