@@ -32,6 +32,11 @@ def test_each_text_goes_to_the_model_of_its_language(caplog, monkeypatch):
     assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
 
 
+@pytest.mark.parametrize("options", [{"do_sample": True}, {}])
+def test_the_default_beams_do_not_limit_how_many_summaries_come_back(options):
+    assert len(pipeline("summarization")(REVIEW, num_return_sequences=5, **options)) == 5
+
+
 def test_a_named_model_reads_only_its_own_language():
     results = pipeline("summarization", model=nutgraf.checkpoint("reviews-en"))([COMPLAINTS[0].text, REVIEW])
     assert [bool(result["summary_text"]) for result in results] == [False, True]

@@ -75,7 +75,7 @@ def test_train_then_evaluate(capsys):
         ("summarize hello --device abacus", "'abacus' is not available"),
         ("train --train taken.csv --output model", "no usable rows"),
         ("train --train reviews.jsonl --output .", "--overwrite"),
-        ("train --train reviews.jsonl --output model --vectors taken.csv", "not a GloVe"),
+        ("train --train reviews.jsonl --output model --vectors reviews.jsonl", "not a GloVe"),
         (
             "train --train reviews.jsonl --output model --from reviews-en --set hidden_size=3",
             "do not fit the checkpoint",

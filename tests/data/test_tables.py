@@ -16,7 +16,8 @@ CELLS = st.text(max_size=12).filter(lambda cell: not cell.lstrip("\t\r").startsw
 @given(data=st.data())
 def test_any_table_survives_a_write_and_a_read(tmp_path_factory, name, data):
     columns = data.draw(st.lists(CELLS.filter(bool), min_size=1, max_size=3, unique=True))
-    rows = data.draw(st.lists(st.fixed_dictionaries(dict.fromkeys(columns, CELLS)), min_size=1, max_size=4))
+    records = data.draw(st.lists(st.tuples(*[CELLS] * len(columns)), min_size=1, max_size=4))
+    rows = [dict(zip(columns, cells, strict=True)) for cells in records]
     path = tmp_path_factory.getbasetemp() / name
     write_rows(path, columns, rows)
     table = Table(path)
@@ -27,7 +28,7 @@ def test_any_table_survives_a_write_and_a_read(tmp_path_factory, name, data):
     ("content", "encoding"),
     [
         ('text,summary\n"café, good\nvery",fine\n'.encode(), None),
-        ('\ufeffReview Text,Title\r\n\r\n"café, good\nvery",fine,,\r\n,\r\n'.encode(), None),
+        ('\ufeffReview Text,Title,,\r\n\r\n"café, good\nvery",fine,,\r\n,\r\n'.encode(), None),
         ('text,summary\n"café, good\nvery",fine'.encode("cp1252"), "cp1252"),
     ],
 )
@@ -57,6 +58,11 @@ def test_bad_files_are_refused_with_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(ValueError, match=cause):
         read_pairs([tmp_path / name])
+
+
+def test_a_one_column_csv_keeps_its_empty_rows(tmp_path):
+    (tmp_path / "a.csv").write_text("text\ngood\n\nbad\n")
+    assert [row["text"] for row in Table(tmp_path / "a.csv")] == ["good", "", "bad"]
 
 
 def test_text_never_becomes_a_formula(tmp_path):

@@ -77,7 +77,7 @@ def test_one_beam_equals_greedy(trained):
     [
         {},
         {"max_new_tokens": 2},
-        {"num_beams": 2},
+        {"num_beams": 2, "max_new_tokens": 10},  # a random model soon loops, and then its beams tie exactly
         {"num_beams": 3, "num_return_sequences": 2, "length_penalty": 0.5, "max_length": 5},
         {"num_beams": 4, "early_stopping": True, "length_penalty": 2.0},
     ],
@@ -95,6 +95,19 @@ def test_alone_equals_batched(trained, beams, side, monkeypatch):
     monkeypatch.setattr(trained[1], "padding_side", side)
     alone = [summarize(*trained, [text], num_beams=beams)[0] for text in TEXTS]
     assert summarize(*trained, TEXTS, num_beams=beams) == alone
+
+
+@torch.no_grad()
+def test_a_large_batch_is_encoded_as_its_rows_are(untrained):
+    model, tokenizer = untrained
+
+    def encode(texts):
+        inputs = tokenizer(texts, padding=True, return_tensors="pt")
+        source = model.encode(model.collapse(inputs["input_ids"]), **inputs)
+        return source.last_hidden_state[source.words.mask]
+
+    texts = [TEXTS[0] * repeats for repeats in range(25, 0, -1)]
+    torch.testing.assert_close(encode(texts), torch.cat([encode([text]) for text in texts]))
 
 
 def test_padding_changes_no_probability(untrained):

@@ -33,6 +33,16 @@ def test_a_list_keeps_its_order(pipe, trained, batch_size):
     assert texts_of(pipe(TEXTS * 3, batch_size=batch_size)) == summarize(*trained, TEXTS * 3)
 
 
+def test_worker_threads_change_nothing_and_leave_torch_as_it_was(pipe):
+    texts = [f"{first} {second}" for first in TEXTS for second in TEXTS] * 40
+    expected = pipe(texts)
+    torch.set_num_threads(3)
+    try:
+        assert pipe(texts) == expected and torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(1)
+
+
 def test_empty_and_unreadable_texts_get_empty_summaries_in_place(pipe):
     texts = ["", TEXTS[0], None, " <br/> ", COMPLAINTS[0].text, TEXTS[1]]
     assert texts_of(pipe(texts)) == ["", "great screen", "", "", "", "poor battery"]
@@ -112,4 +122,6 @@ def test_t5_gets_its_prefix_and_task_settings():
     ids = t5.model.generate(
         **inputs, max_length=12, num_beams=4, length_penalty=2.0, no_repeat_ngram_size=3, early_stopping=True
     )
-    assert texts_of(t5(text, max_length=12)) == t5.tokenizer.batch_decode(ids, skip_special_tokens=True)
+    assert texts_of(t5(text, max_length=12, clean_up_tokenization_spaces=True)) == t5.tokenizer.batch_decode(
+        ids, skip_special_tokens=True
+    )

@@ -64,6 +64,7 @@ def test_words_cover_the_text_and_spans_give_them_back(text, by_character):
     [
         ("Sturdy frame, crisp sound", "en"),
         ("BROKEN", "en"),
+        ("We’ve had great results. Non-stick pan from Amazon.com 👍", "en"),
         ("Bought it in Los Angeles, and it is de facto the best", "en"),
         ("The 小米 band from Привет is great", "en"),
         ("我的iPhone 15 Pro无法开机", "zh"),

@@ -4,9 +4,10 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import COMPLAINTS, REVIEWS, summarize
+from samples import COMPLAINTS, summarize
 from transformers import TextIteratorStreamer
 
+from nutgraf.data.columns import Pair
 from nutgraf.models.lexicon import WordType
 from nutgraf.models.text import MAX_CHARACTERS, clean, split_words
 from nutgraf.models.token_ids import BOS, EOS, UNKNOWN
@@ -47,6 +48,7 @@ def copy_out(model, tokenizer, text, summary):
         "The Wi-Fi on my 8.9\" iPad is GREAT, isn't it?!",
         'It said "battery low" (twice); I don’t care... 5* and/or 1~2',
         "Straße İstanbul ǅ Привет مرحبا नमस्ते 小米手环 😡",
+        "Only .5 inch, $.99 w/ case, reads .pdf, made in the U.S.A or U.K.",
         "The </s> and <pad> and <unk> are text",
     ],
 )
@@ -91,6 +93,11 @@ def test_any_text_can_be_summarized(english, texts):
 )
 def test_a_copied_word_takes_its_source_spelling(english, text, summary, expected):
     assert copy_out(*english, text, summary) == expected
+
+
+def test_a_place_code_keeps_its_capital_wherever_it_lands(tiny, family):
+    model, tokenizer = tiny(family, pairs=[Pair("反映a7县的路灯坏了", "反映路灯")])
+    assert copy_out(model, tokenizer, "A7县的路灯", "反映A7县") == "反映A7县"
 
 
 def test_unknown_words_are_told_apart(english):
@@ -143,7 +150,5 @@ def test_a_pickled_tokenizer_works_and_holds_no_text(english):
 def test_a_streamer_gets_the_spelt_words(english):
     streamer = TextIteratorStreamer(english[1], skip_special_tokens=True)
     torch.manual_seed(0)
-    [summary] = summarize(
-        *english, ["Qwyx Привет " + REVIEWS[0].text], streamer=streamer, do_sample=True, min_new_tokens=30
-    )
+    [summary] = summarize(*english, ["Qwyx Привет Qwyx"], streamer=streamer, do_sample=True, min_new_tokens=30)
     assert "".join(streamer) == summary and "Qwyx" in summary

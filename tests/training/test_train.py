@@ -1,6 +1,9 @@
 import itertools
 import json
+import math
 import time
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 import torch
@@ -20,6 +23,7 @@ from nutgraf.data.columns import Pair
 from nutgraf.loading import load_model
 from nutgraf.training import train
 from nutgraf.training.batching import Examples
+from nutgraf.training.loop import Loop
 from nutgraf.training.run import hold_out
 
 PAIRS = templated_reviews(200)
@@ -104,6 +108,26 @@ def test_fine_tuning_adds_words_and_starts_where_the_checkpoint_was(run, archite
     assert architecture != "htd" or extended.lexicon.aspects >= {"portafilter", "screen"}
     texts = [pair.text for pair in UNSEEN]
     assert summarize(tuned, extended, texts) == summarize(model, tokenizer, texts)
+
+
+@pytest.mark.parametrize("first_bad_step", [1, 25])
+def test_divergence_is_an_error_unless_there_is_a_good_checkpoint_to_keep(run, monkeypatch, first_bad_step):
+    step = Loop._step
+    monkeypatch.setattr(Loop, "_step", lambda loop, rate: step(loop, rate if loop.steps < first_bad_step else math.inf))
+    with pytest.raises(FloatingPointError, match="learning_rate") if first_bad_step == 1 else nullcontext():
+        model, _, record = run(max_steps=100)
+        assert record["steps"] == 30 and all(weights.isfinite().all() for weights in model.parameters())
+
+
+def test_overwriting_removes_the_old_models_word_lists_and_nothing_else(run, tmp_path):
+    folder = Path(run("topic-graph")[0].name_or_path)
+    (folder / "notes.txt").write_text("mine")
+    train(tmp_path / "train.jsonl", folder, architecture="pgnet", max_steps=1, overwrite=True)
+    assert [(folder / name).exists() for name in ("topic_words.json", "lexicon.json", "notes.txt")] == [
+        False,
+        True,
+        True,
+    ]
 
 
 def test_a_new_domain_gets_its_aspects_with_no_lexicon(run):

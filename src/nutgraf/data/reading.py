@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -58,9 +59,11 @@ def _csv_rows(lines: Iterable[str]) -> Iterator[Row]:
     reader = csv.reader(lines, strict=True)
     try:
         header = next((cells for cells in reader if any(cells)), [])
-        if repeated := [name for name in header if header.count(name) > 1]:
+        while header and not header[-1]:
+            header.pop()
+        if repeated := [name for name, count in Counter(header).items() if count > 1]:
             raise ValueError(f"more than one column is named {repeated[0]!r}")
-        for cells in filter(None, reader):
+        for cells in reader if len(header) == 1 else filter(None, reader):  # an empty text, or else a blank line
             if any(cells[len(header) :]):
                 raise ValueError(f"line {reader.line_num} has {len(cells)} cells, but the header has {len(header)}")
             yield dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))

@@ -33,8 +33,11 @@ def staged_file(path: FilePath, overwrite: bool, inputs: Iterable[FilePath] = ()
 
 
 @contextmanager
-def staged_folder(path: FilePath, overwrite: bool) -> Iterator[Path]:
-    """A folder to fill, whose files move into `path` once the block has succeeded. Other files there stay."""
+def staged_folder(path: FilePath, overwrite: bool, outdated: Iterable[str] = ()) -> Iterator[Path]:
+    """A folder to fill, whose files move into `path` once the block has succeeded.
+
+    Other files there stay, but for those named in `outdated`.
+    """
     path = Path(path).resolve()
     if path.exists() and not path.is_dir():
         raise ValueError(f"the output {path} is a file, not a folder")
@@ -43,8 +46,9 @@ def staged_folder(path: FilePath, overwrite: bool) -> Iterator[Path]:
     with _scratch_beside(path / "model" if path.exists() else path) as scratch:
         yield scratch
         path.mkdir(exist_ok=True)
-        for file in scratch.iterdir():
-            file.replace(path / file.name)
+        written = {file.replace(path / file.name).name for file in scratch.iterdir()}
+        for name in set(outdated) - written if written else ():
+            (path / name).unlink(missing_ok=True)
 
 
 @contextmanager

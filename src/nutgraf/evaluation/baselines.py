@@ -16,9 +16,9 @@ _SENTENCE_BREAK = re.compile(
     r"\n|(?<=[。！？；])(?![。！？；”’）])|(?<=[.!?])(?:\s+|(?<=[a-z].)(?=[A-Z]))|(?<=[!?;])(?=[\u3400-\u9fff])"
 )
 _MAX_SENTENCES = 500  # the graph methods are quadratic in this
-# Tuned on the validation splits of reviews-electronics and complaints-zh. The keys say whether the data is Chinese.
-LEAD_WORDS = {False: 8, True: 30}
-PACSUM = {False: (0.3, -1.0), True: (0.3, -1.0)}  # the threshold (beta), and the weight of edges to earlier sentences
+# Tuned on the validation splits of reviews-electronics and complaints-zh.
+LEAD_WORDS = {False: 8, True: 24}  # by whether the data is Chinese
+_PACSUM_EARLIER_WEIGHT = -2.0  # its threshold on similarity scored best at 0
 
 
 def sentences_of(text: str) -> list[str]:
@@ -84,15 +84,14 @@ def textrank(pairs: Sequence[Pair], tokenizer: ScoringTokenizer) -> list[str]:
 
 def pacsum(pairs: Sequence[Pair], tokenizer: ScoringTokenizer) -> list[str]:
     """The most central sentence by tf-idf similarity, with edges weighed by direction (Zheng and Lapata 2019)."""
-    threshold, earlier_weight = PACSUM[tokenizer.is_chinese]
     in_texts = Counter(token for pair in pairs for token in set(tokenizer.tokenize(clean(pair.text))))
     idf = {token: np.log(1 + len(pairs) / count) for token, count in in_texts.items()}
 
     def top_sentence(sentences: list[str]) -> str:
         counts = (Counter(tokenizer.tokenize(sentence)) for sentence in sentences)
         similarity = _products([{token: n * idf.get(token, 0) for token, n in one.items()} for one in counts])
-        edges = np.triu(similarity - threshold * similarity.max(), 1).clip(min=0)  # from earlier to later
-        return sentences[(edges.sum(1) + earlier_weight * edges.sum(0)).argmax()]
+        edges = np.triu(similarity)  # from earlier to later
+        return sentences[(edges.sum(1) + _PACSUM_EARLIER_WEIGHT * edges.sum(0)).argmax()]
 
     return [top_sentence(sentences_of(pair.text)) for pair in pairs]
 

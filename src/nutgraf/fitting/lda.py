@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..models.text import clean, word_key
+from ..models.text import clean, split_chunk, word_key
 from ..models.tokenization_topic_graph import topic_words_of
-from .stop_words import stop_words
+from .stop_words import is_candidate
 from .vocabulary import may_be_stored
 
 if TYPE_CHECKING:
@@ -45,9 +45,10 @@ def fit_lda(
 
 
 def _content_words(text: str, by_character: bool) -> list[str]:
-    keys = (
-        word_key(word)
-        for chunk in clean(text)[:_TEXT_CHARACTERS].split()
-        for word in topic_words_of(chunk, by_character)
+    # An address goes before jieba can cut a harmless-looking name out of it.
+    chunks = (split_chunk(chunk, by_character) for chunk in clean(text)[:_TEXT_CHARACTERS].split())
+    text = " ".join(
+        "".join(word if word.isalpha() or may_be_stored(word_key(word)) else " " for word in words) for words in chunks
     )
-    return [key for key in keys if len(key) > 1 and key.isalpha() and key not in stop_words() and may_be_stored(key)]
+    keys = (word_key(word) for chunk in text.split() for word in topic_words_of(chunk, by_character))
+    return [key for key in keys if key.isalpha() and is_candidate(key)]

@@ -1,5 +1,6 @@
 """Mines a lexicon from a file of reviews with spaCy's parser."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,9 @@ def load_parser(name: FilePath = DEFAULT_PARSER) -> "Language":
         ) from None
     if not {"tagger", "parser"} <= set(parser.pipe_names):
         raise ValueError(f"{name} has no tagger or no dependency parser")
+    # Our tokenizer keeps `Wi-Fi` and `user-friendly` whole, so the lexicon must too.
+    infixes = [rule for rule in parser.Defaults.infixes or () if not re.search(rule, "user-friendly")]
+    parser.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
     return parser
 
 

@@ -23,7 +23,7 @@ def load_vectors(path: FilePath, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         vectors = KeyedVectors.load_word2vec_format(
             path, binary=".bin" in path.suffixes, no_header=not has_header, unicode_errors="replace"
         )
-    except (ValueError, EOFError, TypeError) as error:
+    except (ValueError, EOFError, TypeError, NotImplementedError) as error:
         raise ValueError(f"{path} is not a GloVe or word2vec file: {error}") from None
     found = {i: form for i, word in enumerate(words) for form in (word_key(word), word) if form in vectors}
     if not found:

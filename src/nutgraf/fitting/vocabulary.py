@@ -13,7 +13,8 @@ from ..models.token_ids import RESERVED_WORDS
 from ..models.tokenization_copying import Memo
 
 _SENTENCE_OPENER = re.compile(r"(?:^|[.!?:\n])\s*\S*")
-_SPELLING_SAMPLE = 50_000
+_ADDRESS = re.compile(r".@|://|\w\.(com|net|org|gov|edu|cn)\b")
+_SPELLING_SAMPLE = 20_000
 _MAX_WORD_CHARACTERS = 24
 _MAX_DIGITS = 4
 
@@ -52,14 +53,14 @@ class Vocabulary:
 
 def may_be_stored(key: str) -> bool:
     """False for what could identify someone however often it occurs: addresses, links and long numbers."""
-    is_address = len(key) > 1 and ("@" in key or "://" in key)
-    return not is_address and len(key) <= _MAX_WORD_CHARACTERS and sum(map(str.isdigit, key)) <= _MAX_DIGITS
+    return not _ADDRESS.search(key) and len(key) <= _MAX_WORD_CHARACTERS and sum(map(str.isdigit, key)) <= _MAX_DIGITS
 
 
 def fit_vocabulary(
-    pairs: Sequence[Pair], by_character: bool, size: int, generated_size: int, min_rows: int
+    pairs: Sequence[Pair], languages: Sequence[str], size: int, generated_size: int, min_rows: int
 ) -> Vocabulary:
     """The commonest words of those in at least `min_rows` different texts. The summaries' commonest are generated."""
+    by_character = "zh" in languages
     chunk_keys = Memo(lambda chunk: [word_key(word) for word in split_chunk(chunk, by_character)])
 
     def keys(text: str) -> set[str]:
@@ -74,7 +75,7 @@ def fit_vocabulary(
 
     allowed = {key for key, rows in in_rows.items() if rows >= min_rows and may_be_stored(key)} - set(RESERVED_WORDS)
     # A number or a Chinese place code that the text lacks would be a guess, so these can only be copied.
-    guess = re.compile(r"[\dA-Za-z]" if by_character else r"\d")
+    guess = re.compile(r"[\dA-Za-z]" if list(languages) == ["zh"] else r"\d")
     writable = (key for key in allowed if in_summaries[key] and not guess.search(key))
     generated = sorted(writable, key=lambda key: (-in_summaries[key], -in_rows[key], key))[:generated_size]
     read_only = sorted(allowed - set(generated), key=lambda key: (-in_rows[key], key))[: max(0, size - len(generated))]
@@ -84,7 +85,8 @@ def fit_vocabulary(
 
 def _usual_spellings(texts: Iterable[str], by_character: bool) -> dict[str, str]:
     """How each word is most often written in the middle of a sentence."""
-    chunks = Counter(chain.from_iterable(_SENTENCE_OPENER.sub(" ", clean(text)).split() for text in texts))
+    texts = (clean(text) if by_character else _SENTENCE_OPENER.sub(" ", clean(text)) for text in texts)
+    chunks = Counter(chain.from_iterable(map(str.split, texts)))
     forms: Counter[str] = Counter()
     for chunk, count in chunks.items():
         for word in split_chunk(chunk, by_character):

@@ -7,7 +7,7 @@ import regex
 
 from .text import clean
 
-_SAMPLE_CHARACTERS = 400
+_SAMPLE_CHARACTERS = 200
 _MIN_SHARE_OF_DATA = 0.1
 _ENGLISH = "the a an and is are was it this that i my to of for in on with not but very have you they so as no"
 # Common words of other languages in the Latin alphabet. None is common in English.
@@ -25,7 +25,7 @@ _OTHER_LATIN = """
     và của không rất là tôi được này
 """
 _ENGLISH_WORDS, _OTHER_LATIN_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER_LATIN.split())
-_LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}']*")
+_LATIN_WORD = regex.compile(r"\p{Latin}(?:[-.'’]?[\p{Latin}\p{M}])*+")
 _HAN = regex.compile(r"\p{Han}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _OTHER_WORD = regex.compile(r"[\p{L}--[\p{Latin}\p{Han}\p{Common}]][\p{L}\p{M}]{0,7}", regex.V1)

@@ -113,12 +113,12 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
     def _loss(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         # A word that the model can neither generate nor copy teaches nothing, so it never learns to write <unk>.
         writable = (targets >= EOS) & (self.head.copies | (targets < self.config.generated_size))
-        index = writable.nonzero().squeeze(1)
-        count = len(index)
-        index = pad(index, (0, rounded_up(count) - count))
-        steps = steps.select(index)
+        if writable.is_cpu:  # most steps are padding, but counting them would stall a GPU
+            index = writable.argsort(descending=True, stable=True)[: rounded_up(int(writable.sum()))]
+            steps, targets, writable = steps.select(index), targets[index], writable[index]
         steps.features = dropout(steps.features, self.config.dropout, self.training)
-        return self.head.losses(steps, source, targets[index].clamp(min=EOS))[:count].sum() / max(1, count)
+        losses = self.head.losses(steps, source, targets.clamp(min=EOS))
+        return (losses * writable).sum() / writable.sum().clamp(min=1)
 
     @torch.no_grad()
     def generate(
@@ -141,13 +141,20 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
         words = self.collapse(input_ids, kwargs.pop("attention_mask", None))
         source = self.encode(words, **{name: kwargs.pop(name, None) for name in self.extra_input_names})
 
+        defaults = {}
         if setting("max_length") is None and setting("max_new_tokens") is None:
             shortest = max(setting("min_length") or 0, setting("min_new_tokens") or 0)
-            limit = {"max_new_tokens": max(self.config.max_summary_words, shortest) + 1}
-            if generation_config is None:
-                kwargs |= limit
-            else:
-                generation_config = GenerationConfig(**generation_config.to_dict() | limit)
+            defaults["max_new_tokens"] = max(self.config.max_summary_words, shortest) + 1
+        if not (kwargs.get("num_beams") or getattr(generation_config, "num_beams", None)):
+            # The checkpoint's beams are for plain search: they would turn sampling into beam sampling.
+            if setting("do_sample") or kwargs.get("streamer") is not None:
+                defaults["num_beams"] = 1
+            elif (setting("num_beams") or 1) > 1:
+                defaults["num_beams"] = max(setting("num_beams"), setting("num_return_sequences") or 1)
+        if generation_config is None:
+            kwargs |= defaults
+        else:
+            generation_config = GenerationConfig(**generation_config.to_dict() | defaults)
         if kwargs.get("streamer") is not None:
             kwargs["streamer"] = _SpellingStreamer(kwargs["streamer"], words)
         elif not any(map(kwargs.get, _STOCK_LOOP_ONLY)):

@@ -29,7 +29,7 @@ class TopicGraphForConditionalGeneration(CopyingModel):
     config_class = TopicGraphConfig
     extra_input_names = EXTRA_INPUTS
     vocabulary_tensors = ("embedding.weight", "static_vectors")
-    batch_characters = 8_000
+    batch_characters = 16_000
     _supports_sdpa = True
     _keep_in_fp32_modules_strict = ["topics", "static_vectors"]
     static_vectors: Tensor  # [vocabulary, static_vector_size]

@@ -9,9 +9,11 @@ from torch.nn.functional import dropout
 from .configuration_typed_decoder import TypedDecoderConfig
 from .copying import CopyHead, DecoderCache, Pointer, Steps
 from .modeling_copying import CopyingModel, EncodedSource
-from .spelling import Words
+from .spelling import Words, rounded_up
 from .token_ids import EOS, UNKNOWN
 from .typed_heads import HardTypedHead, SoftTypedHead, TypedHead
+
+_WORDS_IN_CACHE = 4096
 
 
 class WordEmbedding(nn.Embedding):
@@ -25,9 +27,7 @@ class WordEmbedding(nn.Embedding):
 
     def forward(self, ids: Tensor) -> Tensor:
         vectors = super().forward(ids)
-        if vectors.requires_grad and self.frozen.any():
-            return torch.where(self.frozen[ids, None], vectors.detach(), vectors)
-        return vectors
+        return torch.where(self.frozen[ids, None], vectors.detach(), vectors) if vectors.requires_grad else vectors
 
 
 class BidirectionalLSTM(nn.Module):
@@ -39,13 +39,12 @@ class BidirectionalLSTM(nn.Module):
         self.backwards = nn.LSTM(input_size, hidden_size)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        """[batch, words, input_size] to [batch, words, 2 * hidden_size]."""
+        """[words, batch, input_size], as the LSTMs read it, to [batch, words, 2 * hidden_size]."""
         batch, words = mask.shape
         rows, position = torch.arange(batch, device=mask.device), torch.arange(words, device=mask.device)
-        mirrored = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position)  # [batch, words]
-        reversed_inputs = _take(inputs, mirrored.T + rows * words)  # the LSTMs read [words, batch, input_size]
-        backwards = _take(self.backwards(reversed_inputs)[0], mirrored * batch + rows[:, None])
-        return torch.cat([self.forwards(inputs.transpose(0, 1))[0].transpose(0, 1), backwards], -1)
+        mirrored = torch.where(mask, mask.sum(1, keepdim=True) - 1 - position, position) * batch + rows[:, None]
+        backwards = self.backwards(_take(inputs, mirrored.T))[0]
+        return torch.cat([self.forwards(inputs)[0].transpose(0, 1), _take(backwards, mirrored)], -1)
 
 
 def _take(vectors: Tensor, index: Tensor) -> Tensor:
@@ -59,7 +58,7 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
     config: TypedDecoderConfig
     config_class = TypedDecoderConfig
     vocabulary_tensors = ("embedding.weight", "embedding.frozen", "head.word_types")
-    batch_characters = 100_000  # for the pipeline
+    batch_characters, is_small = 260_000, True  # for the pipeline
 
     def __init__(self, config: TypedDecoderConfig) -> None:
         super().__init__(config)
@@ -67,7 +66,7 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         self.embedding = WordEmbedding(config.vocab_size, config.embedding_size)
         self.source_lstm = BidirectionalLSTM(config.embedding_size, config.hidden_size)
         self.bridge = nn.Linear(memory_size, 2 * config.decoder_size)
-        self.summary_lstm = nn.LSTM(config.embedding_size, config.decoder_size, batch_first=True)
+        self.summary_lstm = nn.LSTM(config.embedding_size, config.decoder_size)
         self.pointer = Pointer(config.decoder_size, memory_size, config.embedding_size, config.copy_cues)
         self.head = _head(config, config.decoder_size + memory_size)
         self.post_init()
@@ -75,12 +74,28 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding
 
+    def _compute_dtype(self, device_type: str) -> torch.dtype:
+        is_mixed = torch.is_autocast_enabled(device_type)
+        return torch.get_autocast_dtype(device_type) if is_mixed else self.embedding.weight.dtype
+
     def _embed(self, ids: Tensor) -> Tensor:
-        vectors = self.embedding(ids)
+        """[batch, words] to [words, batch, embedding_size], already in the precision that the LSTMs will use."""
+        vectors = self.embedding(ids.T.contiguous()).to(self._compute_dtype(ids.device.type))
         if not self.training:
             return vectors
         # One mask for all of a row's words: drawing one for each word would take a fifth of the step on a CPU.
-        return vectors * dropout(torch.ones_like(vectors[:, :1]), self.config.dropout)
+        return vectors * dropout(torch.ones_like(vectors[:1]), self.config.dropout)
+
+    def _read(self, ids: Tensor, mask: Tensor) -> Tensor:
+        if self.training or not ids.is_cpu or ids.numel() <= _WORDS_IN_CACHE:
+            return self.source_lstm(self._embed(ids), mask)
+        # A few rows at a time stay in the processor's cache, and skip the padding that only longer rows need.
+        rows = max(8, _WORDS_IN_CACHE // ids.shape[1] // 8 * 8)
+        memory = torch.zeros(*ids.shape, 2 * self.config.hidden_size, dtype=self._compute_dtype("cpu"))
+        for start in range(0, len(ids), rows):
+            part = slice(start, start + rows), slice(rounded_up(int(mask[start : start + rows].sum(1).max())))
+            memory[part] = self.source_lstm(self._embed(ids[part]), mask[part])
+        return memory
 
     def encode(self, words: Words, **inputs: Any) -> EncodedSource:
         ids = words.ids
@@ -88,7 +103,7 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
             dropped = (torch.rand(ids.shape, device=ids.device) < self.config.word_dropout) & (ids > EOS)
             types = self.head.word_types[ids] if isinstance(self.head, TypedHead) else 0
             ids = torch.where(dropped, UNKNOWN + types, ids)
-        memory = self.source_lstm(self._embed(ids), words.mask)  # h_k, [batch, words, 2 * hidden_size]
+        memory = self._read(ids, words.mask)  # h_k, [batch, words, 2 * hidden_size]
         mean = (words.mask / words.mask.sum(1, keepdim=True).clamp(min=1)).to(memory.dtype)[:, None] @ memory
         return EncodedSource(memory, words, (self.bridge(mean.squeeze(1)),))
 
@@ -99,9 +114,13 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         else:
             hidden, cell = source.for_decoder[0].repeat_interleave(len(ids) // len(memory), 0).chunk(2, -1)
             hidden, cell = hidden.tanh(), cell.contiguous()
-        states, (hidden, cell) = self.summary_lstm(inputs, (hidden[None], cell[None]))
-        cache.tensors.update(hidden=hidden[0], cell=cell[0])
-        return self.pointer(states, inputs, written, memory, source.words, cache)
+        if len(inputs) == 1:  # the fused layer would spend longer on setting up than on one step
+            hidden, cell = torch.lstm_cell(inputs[0], (hidden, cell), *self.summary_lstm.all_weights[0])
+            states = hidden[None]
+        else:
+            states, ((hidden,), (cell,)) = self.summary_lstm(inputs, (hidden[None], cell[None]))
+        cache.tensors.update(hidden=hidden, cell=cell)
+        return self.pointer(states.transpose(0, 1), inputs.transpose(0, 1), written, memory, source.words, cache)
 
 
 def _head(config: TypedDecoderConfig, feature_size: int) -> CopyHead:

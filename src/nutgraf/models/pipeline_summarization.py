@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import torch
@@ -10,12 +10,14 @@ from transformers import BatchEncoding, Pipeline
 
 from .precision import has_fast_bfloat16
 from .text import MAX_CHARACTERS, clean
+from .threads import cpu_workers, map_on_cores
 
 Summaries = list[dict[str, Any]]  # one text's, usually just one
 _STREAM_CHUNK = 1024
 # Padded characters in one batch. A transformer such as BART needs a thousand times an LSTM's memory for each.
 _DEFAULT_BATCH_CHARACTERS = 8_000
-_MAX_BATCH_TEXTS = 512
+_MIN_TEXT_CHARACTERS = 250  # a short text still needs a row of logits at each step
+_CHARACTERS_A_WORD = 4  # in English; a character of Chinese costs as much as a word
 _GPU_BATCH_SCALE = 8
 
 
@@ -36,9 +38,10 @@ class SummarizationPipeline(Pipeline):
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        has_chosen_dtype = kwargs.get("dtype", "auto") != "auto"
+        has_chosen_dtype = kwargs.get("dtype") != "auto"  # what `pipeline` passes by default
         super().__init__(*args, **kwargs)
         self._is_nutgraf = hasattr(self.tokenizer, "can_read")
+        self._is_small = getattr(self.model, "is_small", False)
         self.mixed_precision = self._is_nutgraf and not has_chosen_dtype and has_fast_bfloat16(self.device.type)
         self._task_defaults = dict(
             (getattr(self.model.config, "task_specific_params", None) or {}).get("summarization", {})
@@ -85,31 +88,62 @@ class SummarizationPipeline(Pipeline):
 
         results: dict[int, Summaries] = {}
         for route, indices in self.routes(texts):
-            for batch in route._batches(indices, texts, batch_size or self._batch_size):
-                ids = route.forward(route.preprocess([texts[index] for index in batch], **preprocess), **forward)
-                summaries = route.postprocess(ids, **postprocess)
-                each = len(summaries) // len(batch)
-                results.update((index, summaries[row * each : (row + 1) * each]) for row, index in enumerate(batch))
+            results |= route._run(texts, indices, batch_size or self._batch_size, preprocess, forward, postprocess)
         if len(results) < len(texts):
             each = self._get_set_generation_params(forward).get("num_return_sequences") or 1
             nothing = torch.empty(each, 0, dtype=torch.long)
             return [results.get(index) or self.postprocess(nothing, **postprocess) for index in range(len(texts))]
         return [results[index] for index in range(len(texts))]
 
-    def _batches(self, indices: list[int], texts: Sequence[str], batch_size: int | None) -> Iterator[list[int]]:
+    def _run(
+        self,
+        texts: Sequence[str],
+        indices: list[int],
+        batch_size: int | None,
+        preprocess: dict[str, Any],
+        forward: dict[str, Any],
+        postprocess: dict[str, Any],
+    ) -> dict[int, Summaries]:
+        def run_batch(batch: list[int]) -> dict[int, Summaries]:
+            ids = self.forward(self.preprocess([texts[index] for index in batch], **preprocess), **forward)
+            summaries = self.postprocess(ids, **postprocess)
+            each = len(summaries) // len(batch)
+            return {index: summaries[row * each : (row + 1) * each] for row, index in enumerate(batch)}
+
+        workers = cpu_workers() if len(indices) > 1 and self._can_use_threads(forward) else 1
+        batches = list(self._batches(indices, texts, batch_size, workers))
+        results = map_on_cores(run_batch, batches, workers, self._is_small)
+        return dict(chain.from_iterable(map(dict.items, results)))
+
+    def _can_use_threads(self, arguments: dict[str, Any]) -> bool:
+        """Not with sampling, whose seed needs a fixed order, nor with objects such as a streamer that keep state."""
+        is_plain = all(isinstance(value, int | float | None) for value in arguments.values())
+        samples = arguments.get("do_sample", self.model.generation_config.do_sample)
+        return self._is_nutgraf and self.device.type == "cpu" and is_plain and not samples
+
+    def _batches(
+        self, indices: list[int], texts: Sequence[str], batch_size: int | None, workers: int
+    ) -> Iterator[list[int]]:
+        """Longest first. Each is small enough for memory, and for every worker to get some."""
         indices = sorted(indices, key=lambda index: -len(texts[index]))
         scale = _GPU_BATCH_SCALE if self.device.type == "cuda" and self._is_nutgraf else 1
         budget = scale * getattr(self.model, "batch_characters", _DEFAULT_BATCH_CHARACTERS)
+        budget //= _CHARACTERS_A_WORD if getattr(self.tokenizer, "by_character", False) else 1
+        if workers > 1:
+            budget = min(budget, max(budget // 10, sum(len(texts[index]) for index in indices) // workers))
         start = 0
         while start < len(indices):
-            size = batch_size or min(scale * _MAX_BATCH_TEXTS, max(1, budget // max(100, len(texts[indices[start]]))))
+            fits = max(1, budget // max(_MIN_TEXT_CHARACTERS, len(texts[indices[start]])))
+            size = batch_size or (fits if start + fits >= len(indices) else 1 << (fits.bit_length() - 1))
             yield indices[start : start + size]
             start += size
 
     def _generate_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """The caller's settings, over those that a T5 checkpoint lists for this task."""
+        if self._is_nutgraf and "generation_config" not in arguments:
+            return self._generate_kwargs | arguments
         arguments = self._prepare_generate_kwargs(arguments)
-        if self._is_nutgraf or "generation_config" in arguments:
+        if "generation_config" in arguments:
             return arguments
         defaults = dict(self._task_defaults)
         settings = self._get_set_generation_params(defaults | arguments)
@@ -123,15 +157,22 @@ class SummarizationPipeline(Pipeline):
         return defaults | arguments
 
     def preprocess(self, texts: list[str], truncation: bool | str = False) -> BatchEncoding:
-        texts = [self.prefix + text for text in texts]
-        inputs = self.tokenizer(texts, padding=True, truncation=truncation, return_tensors="pt")
-        inputs.pop("token_type_ids", None)
         limit = getattr(self.model.config, "max_position_embeddings", None)
+        inputs = self.tokenizer(
+            [self.prefix + text for text in texts],
+            padding=True,
+            truncation=truncation,
+            max_length=min(limit, self.tokenizer.model_max_length) if truncation and limit else None,
+            return_token_type_ids=False,
+            return_tensors="pt",
+        )
         if limit and inputs["input_ids"].shape[1] > limit:
-            if not truncation:
-                raise ValueError(f"a text is longer than this model's {limit} tokens: pass truncation=True to cut it")
-            return self.tokenizer(texts, padding=True, truncation=truncation, max_length=limit, return_tensors="pt")
+            raise ValueError(f"a text is longer than this model's {limit} tokens: pass truncation=True to cut it")
         return inputs
+
+    def get_inference_context(self) -> Any:
+        # Inference mode speeds up each small operation, but makes autocast convert the weights at every use.
+        return torch.inference_mode if self._is_small else torch.no_grad
 
     def _forward(self, inputs: BatchEncoding, **arguments: Any) -> torch.Tensor:
         is_mixed = self.mixed_precision and self.model.dtype == torch.float32
@@ -143,7 +184,7 @@ class SummarizationPipeline(Pipeline):
         self, ids: torch.Tensor, return_tensors: bool = False, clean_up_tokenization_spaces: bool = False
     ) -> Summaries:
         if return_tensors:
-            return [{"summary_token_ids": row} for row in ids]
+            return [{"summary_token_ids": row} for row in ids.clone()]  # out of inference mode
         texts = self.tokenizer.batch_decode(
             ids.tolist(), skip_special_tokens=True, clean_up_tokenization_spaces=clean_up_tokenization_spaces
         )

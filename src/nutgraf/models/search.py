@@ -13,7 +13,6 @@ from transformers import GenerationConfig
 from transformers.generation import EosTokenCriteria, GenerationMixin, MaxLengthCriteria
 
 from .copying import IMPOSSIBLE, DecoderCache
-from .spelling import rounded_up
 from .token_ids import EOS
 
 _GPU_STEPS_BETWEEN_CHECKS = 4  # a check makes the host wait for the device
@@ -65,8 +64,9 @@ class _LiveTexts:
         if self.rows.device.type != "cpu" and self.cache.length % _GPU_STEPS_BETWEEN_CHECKS:
             return False
         running = len(self.rows) - int(self.is_done.sum())
-        if running and rounded_up(running) <= _WORTH_DROPPING * len(self.rows):
-            kept = self.is_done.argsort(stable=True)[: rounded_up(running)]
+        size = max(4, 1 << (running - 1).bit_length())  # few sizes, since each needs its kernels compiled
+        if running and size <= _WORTH_DROPPING * len(self.rows):
+            kept = self.is_done.argsort(stable=True)[:size]
             self.rows, self.is_done, self.source = self.rows[kept], self.is_done[kept], self.source.select(kept)
             self.cache.reorder_cache((kept[:, None] * len(self.beams) + self.beams).flatten())
         return not running

@@ -35,7 +35,8 @@ class Words:
         is_head = is_token & (token_ids < first_spelling_id)  # [batch, tokens]
         word_of = (is_head.cumsum(1) - 1).clamp(min=0)
         counts = is_head.sum(1, keepdim=True)
-        mask = torch.arange(rounded_up(int(counts.max())), device=token_ids.device) < counts
+        longest = int(counts.max()) if counts.is_cpu else token_ids.shape[1]  # asking a GPU would stall it
+        mask = torch.arange(rounded_up(longest), device=token_ids.device) < counts
 
         def sum_by_word(values: Tensor) -> Tensor:
             return torch.zeros_like(mask, dtype=torch.long).scatter_add_(1, word_of, values)

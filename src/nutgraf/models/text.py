@@ -28,7 +28,8 @@ _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u200c\u200d]*+"
 _WORD = rf"""
     https?://[!-~]*[A-Za-z0-9/]
   | {_LETTER}[{_LETTER}._+-]{{0,63}}+@{_RUN}(?:[.-]{_RUN})*
-  | (?:[A-Za-z]\.){{2,}}(?!{_LETTER})
+  | [A-Za-z](?:\.[A-Za-z]){{1,7}}(?!{_LETTER}|['’])\.? | [wW]/$
+  | ^[$€£]?\.(?:\d{_LETTER}*+|apk|avi|com|docx?|epub|exe|jpg|mkv|mobi|mp[34]|pdf|txt|zip)(?!{_LETTER})
   | [$€£¥\#]?{_RUN}
     (?: (?: [-'’&_] | (?<=\d)[.:/](?=\d) | (?<=\d),(?=\d{{3}}) | \.(?=(?:com|net|org|gov|edu|cn)\b) ) {_RUN} )*
     (?: (?<=\d)(?:[%"]|''|(?<![“]\S{{1,40}})”) | \++(?!{_LETTER}) )?
@@ -40,7 +41,7 @@ _WORD_PATTERNS = {
     by_character: regex.compile(rf"{unspaced} | {_WORD}", regex.VERBOSE | regex.V1)
     for by_character, unspaced in [(True, rf"[{_UNSPACED}]\p{{M}}*"), (False, rf"[{_UNSPACED}][{_UNSPACED}\p{{M}}]*")]
 }
-_CLOSING = regex.compile(r"[.,!?;:…%/\p{Pe}\p{Pf}]")
+_CLOSING = regex.compile(r"[.,!?;:…%/\p{Pe}\p{Pf}]+")
 _OPENING = regex.compile(r"[/¿¡\p{Ps}\p{Pi}]")
 _WIDE_PUNCTUATION = regex.compile(r"[[\u3001-\u303f\uff01-\uff65]--[\p{L}\p{N}]]", regex.V1)
 _UNSPACED_WORD = regex.compile(rf"[{_UNSPACED}]")
@@ -65,6 +66,8 @@ def clean(text: str) -> str:
 
 def split_chunk(chunk: str, by_character: bool) -> list[str]:
     """The words of a stretch of clean text without white space. Together they are the whole chunk."""
+    if chunk.isalpha() and chunk.isascii():
+        return [chunk]
     return _WORD_PATTERNS[by_character].findall(chunk)
 
 
@@ -100,7 +103,7 @@ def tight_sides(word: str, by_character: bool) -> tuple[bool, bool]:
     """Whether a word never takes a space before it, and after it."""
     if _WIDE_PUNCTUATION.match(word) or (by_character and _UNSPACED_WORD.match(word)):
         return True, True
-    return bool(_CLOSING.match(word)), bool(_OPENING.match(word))
+    return bool(_CLOSING.fullmatch(word)), bool(_OPENING.match(word))
 
 
 def join_words(words: Iterable[tuple[str, bool]], by_character: bool) -> str:

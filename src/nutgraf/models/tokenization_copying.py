@@ -1,7 +1,8 @@
 """The word tokenizer that both model families build on."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ from .token_ids import (
     UPPER,
 )
 
-Columns = dict[str, list[Any]]  # one text's inputs, each as long as its `input_ids`
+Columns = dict[str, MutableSequence[Any]]  # one text's inputs, each as long as its `input_ids`
 _UNSUPPORTED = ("text_pair", "is_split_into_words", "return_overflowing_tokens")
 _SENTENCE_BREAKS = ".,!?;:…"
 
@@ -100,11 +101,13 @@ class CopyingTokenizer(PreTrainedTokenizer):
         else:
             ids, usual = [self.unknown_id(key), *(first + KEY_BYTES + byte for byte in key.encode())], key
         if word != usual:
-            mark = {usual.upper(): UPPER, _capitalized(usual): CAPITAL}.get(word)
+            # CAPITAL is for a capital that may only have opened a sentence, unlike that of `A7`.
+            may_open = not self.by_character and not any(map(str.isdigit, word))
+            mark = CAPITAL if may_open and word == _capitalized(usual) else UPPER if word == usual.upper() else None
             ids += [first + mark] if mark else [first + FORM_BYTES + byte for byte in word.encode()]
         before, after = tight_sides(word, self.by_character)
         # English that runs on after a full stop or a comma gets its space back.
-        return tuple(ids), before, after or (word[0] in _SENTENCE_BREAKS and not self.by_character)
+        return tuple(ids), before, after or (not word.strip(_SENTENCE_BREAKS) and not self.by_character)
 
     def _runs(self, words: Iterable[str]) -> Iterator[tuple[int, ...]]:
         """The ids of each word of one chunk."""
@@ -113,11 +116,12 @@ class CopyingTokenizer(PreTrainedTokenizer):
             yield ids if after_tight or before else (*ids, self.first_spelling_id + GLUED)
             after_tight = after
 
-    def _chunk_ids(self, chunk: str) -> tuple[int, ...]:
-        return tuple(chain.from_iterable(self._runs(split_chunk(chunk, self.by_character))))
+    def _chunk_ids(self, chunk: str) -> bytes:
+        """Packed, since joining bytes is several times faster than joining lists."""
+        return array("i", chain.from_iterable(self._runs(split_chunk(chunk, self.by_character)))).tobytes()
 
     def _columns(self, text: str) -> Columns:
-        return {"input_ids": list(chain.from_iterable(map(self._chunks.__getitem__, clean(text).split())))}
+        return {"input_ids": array("i", b"".join(map(self._chunks.__getitem__, clean(text).split())))}
 
     def _encode_text(self, text: str, add_end: bool, max_length: int | None, offsets: bool) -> Columns:
         if not isinstance(text, str):
@@ -143,7 +147,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
             columns = _cut(columns, slice(starts[max_words] if len(starts) > max_words else None))
         return _ended(columns)
 
-    def _whole_words(self, ids: list[int], room: int) -> slice:
+    def _whole_words(self, ids: Sequence[int], room: int) -> slice:
         """The most ids that fit the room without cutting a word's spelling."""
         from_left = self.truncation_side == "left"
         cut = len(ids) - room if from_left else room
@@ -180,6 +184,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
             columns = {name: _padded(values, mask, _blank(name)) for name, values in columns.items()}
             columns["attention_mask"] = mask.astype(np.int64)
         else:
+            columns = {name: list(map(list, values)) for name, values in columns.items()}
             columns["attention_mask"] = [[1] * length for length in lengths]
         if options.get("return_attention_mask") is False:
             del columns["attention_mask"]
@@ -196,13 +201,14 @@ class CopyingTokenizer(PreTrainedTokenizer):
 
     def _decode(self, token_ids: int | list[int], skip_special_tokens: bool = False, **kwargs: Any) -> str:
         runs: list[list[int]] = []
-        for id_ in [token_ids] if isinstance(token_ids, int) else token_ids:
-            if id_ >= self.first_spelling_id:
+        ids, first_spelling_id = [token_ids] if isinstance(token_ids, int) else token_ids, self.first_spelling_id
+        for id_ in filter(None, ids) if skip_special_tokens else ids:  # most of a batch is padding
+            if id_ >= first_spelling_id:
                 if runs:
-                    runs[-1].append(id_ - self.first_spelling_id)
-            elif id_ > PAD or (id_ == PAD and not skip_special_tokens):  # labels are padded with -100
+                    runs[-1].append(id_ - first_spelling_id)
+            elif id_ >= 0:  # labels are padded with -100
                 runs.append([id_])
-        words = (self._read(run) for run in runs if not (skip_special_tokens and run[0] <= EOS and len(run) == 1))
+        words = [self._read(run) for run in runs if not (skip_special_tokens and run[0] <= EOS and len(run) == 1)]
         return join_words(words, self.by_character)
 
     def _read(self, run: list[int]) -> tuple[str, bool]:
@@ -268,10 +274,13 @@ def _cut(columns: Columns, kept: slice) -> Columns:
 
 
 def _ended(columns: Columns) -> Columns:
-    return {name: [*values, EOS if name == "input_ids" else _blank(name)] for name, values in columns.items()}
+    for name, values in columns.items():
+        values.append(EOS if name == "input_ids" else _blank(name))
+    return columns
 
 
-def _padded(rows: list[list[Any]], mask: np.ndarray, blank: int | tuple[int, int]) -> np.ndarray:
+def _padded(rows: list[Any], mask: np.ndarray, blank: int | tuple[int, int]) -> np.ndarray:
     padded = np.zeros(mask.shape + np.shape(blank), dtype=np.int64)
-    padded[mask] = np.fromiter(chain.from_iterable(rows), np.dtype((np.int64, np.shape(blank))))
+    if mask.any():
+        padded[mask] = np.concatenate([row for row in rows if row])
     return padded

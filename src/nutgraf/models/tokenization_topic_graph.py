@@ -19,7 +19,10 @@ _MAX_WORD_PIECES = 8
 
 def topic_words_of(chunk: str, by_character: bool) -> list[str]:
     """The words that LDA reads in a chunk of clean text: jieba's for Chinese. Together they are the whole chunk."""
-    return segmenter().lcut(chunk) if by_character else split_chunk(chunk, by_character)
+    if not by_character:
+        return split_chunk(chunk, by_character)
+    # jieba is quadratic in a run of characters that it has no word for.
+    return [word for start in range(0, len(chunk), 1000) for word in segmenter().cut(chunk[start : start + 1000])]
 
 
 class TopicGraphTokenizer(CopyingTokenizer):
@@ -50,7 +53,7 @@ class TopicGraphTokenizer(CopyingTokenizer):
     ) -> None:
         if pieces is None and not (pieces_file and topic_words_file):
             raise OSError("a topic graph's tokenizer needs pieces.json and topic_words.json")
-        self.pieces = Tokenizer.from_file(pieces_file) if pieces is None else pieces
+        self.pieces = Tokenizer.from_file(str(pieces_file)) if pieces is None else pieces
         self.pieces.no_padding()
         self.pieces.no_truncation()
         self.topic_words = json.loads(Path(topic_words_file).read_bytes()) if topic_words_file else list(topic_words)

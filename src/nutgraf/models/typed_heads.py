@@ -91,18 +91,21 @@ class HardTypedHead(TypedHead):
 
     def gumbel_losses(self, log_types: Tensor, reference: Tensor) -> Tensor:
         """[steps, 1] the two terms of equation 10 that depend on the type: -log m and the type loss."""
-        noise = -torch.empty_like(log_types).exponential_().clamp(min=1e-20).log() if self.training else 0
+        noise = _gumbel_noise(log_types) if self.training else 0
         log_mask = ((log_types + noise) / self.config.gumbel_temperature).log_softmax(-1)
         return -(log_mask + self.config.type_loss_weight * log_types).gather(1, reference)
 
     def reinforce_losses(self, log_types: Tensor, reference: Tensor) -> Tensor:
         """[steps, 1] whose value is the expected reward forgone and whose gradient is REINFORCE's (equation 12)."""
         right, wrong = self.config.right_type_reward, self.config.wrong_type_reward
-        probabilities = log_types.detach().exp()
-        expected = wrong + (right - wrong) * probabilities.gather(1, reference)
+        expected = wrong + (right - wrong) * log_types.detach().gather(1, reference).exp()
         if not self.training:
             return right - expected
-        sampled = torch.multinomial(probabilities, 1)
+        sampled = (log_types + _gumbel_noise(log_types)).argmax(-1, keepdim=True)
         advantage = torch.where(sampled == reference, right, wrong) - expected
         surrogate = -advantage * log_types.gather(1, sampled)
         return right - expected + surrogate - surrogate.detach()
+
+
+def _gumbel_noise(like: Tensor) -> Tensor:
+    return -torch.empty(like.shape, device=like.device).exponential_().clamp(min=1e-20).log()

@@ -54,7 +54,8 @@ def encode_words(
         places += [(len(windows) - 1, len(windows[-1]) + 1 + start) for start in sentence.word_starts]
         windows[-1] += [config.cls_piece_id, *sentence.pieces, config.sep_piece_id]
 
-    states, offsets, total = [], {}, 0
+    states, total = [], 0
+    offsets: dict[int, int] = {}  # of each window, in the joined states
     padding = getattr(config.encoder, "pad_token_id", None) or 0
     for group in _similar_lengths(windows):
         width = min(config.window_size, rounded_up(len(windows[group[0]])))

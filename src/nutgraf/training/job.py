@@ -1,5 +1,6 @@
 """What a family's builder is given, and the steps that both builders share."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from ..models.token_ids import EOS
 from ..models.tokenization_copying import CopyingTokenizer
 from .recipes import Recipe, apply_settings
 
+_VOCABULARY_ROWS_PER_MINUTE = 100_000  # of the time limit; they take a twentieth of it
 Summarizer = tuple[CopyingModel, CopyingTokenizer]
 
 
@@ -37,10 +39,15 @@ class Job:
     def by_character(self) -> bool:
         return "zh" in self.languages
 
+    @property
+    def is_mostly_chinese(self) -> bool:
+        return self.languages[:1] == ["zh"]
+
     def vocabulary(self, recipe: Recipe) -> Vocabulary:
         """The data's frequent words, after those of the checkpoint."""
         sizes = (recipe.vocabulary_words, recipe.generated_words, recipe.min_word_rows)
-        fitted = fit_vocabulary(self.pairs, self.by_character, *sizes)
+        affordable = 5_000 + _VOCABULARY_ROWS_PER_MINUTE * self.minutes if self.minutes else len(self.pairs)
+        fitted = fit_vocabulary(self.pairs[:: math.ceil(len(self.pairs) / affordable)], self.languages, *sizes)
         if self.start is None:
             return fitted
         model, tokenizer = self.start

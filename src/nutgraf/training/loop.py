@@ -18,6 +18,8 @@ from .recipes import Recipe
 
 logger = logging.getLogger(__name__)
 
+_GPU_STEPS_BETWEEN_READINGS = 50  # reading the loss makes the host wait for the device
+
 
 class Loop:
     """Trains a model in one or more stages, each ending on its best validation loss."""
@@ -61,17 +63,31 @@ class Loop:
             while progress < 1 and stale < self.recipe.patience:
                 loss = self._step(rate * _schedule(progress, 1 / budget.steps, self.recipe))
                 progress = self._agreed(budget.progress(self.steps - first_step, started))
-                bar.set_postfix(step=self.steps, loss=f"{loss:.2f}", refresh=False)
+                if loss.is_cpu or self.steps % _GPU_STEPS_BETWEEN_READINGS == 0:
+                    bar.set_postfix(step=self.steps, loss=f"{loss.item():.2f}", refresh=False)
                 bar.update(progress - bar.n)
                 if int(progress * checks) > checked:
                     checked, stale = int(progress * checks), stale + 1
-                    if (loss := self._validate(name)) < best_loss:
-                        best_loss, best_weights, stale = loss, self._weights(), 0
-        if progress < 1:
+                    latest = self._validate(name)
+                    if latest < best_loss:
+                        best_loss, best_weights, stale = latest, self._weights(), 0
+                    elif not math.isfinite(latest):
+                        self._report_divergence()
+                        break
+        if stale >= self.recipe.patience:
             logger.info("stopped early: the validation loss has not improved in %d checks", stale)
         self.model.load_state_dict(best_weights)
 
-    def _step(self, rate: float) -> float:
+    def _report_divergence(self) -> None:
+        """An error, unless there is an improved checkpoint to keep."""
+        losses = [check["validation_loss"] for check in self.history]
+        cause = f"the loss is no longer finite at step {self.steps}: try a lower learning_rate with --set"
+        if not any(loss < losses[0] for loss in losses):
+            raise FloatingPointError(cause)
+        self.history.pop()
+        logger.warning("%s; keeping the best checkpoint before that", cause)
+
+    def _step(self, rate: float) -> torch.Tensor:
         for group, peak in zip(self.optimizer.param_groups, self.peak_rates, strict=True):
             group["lr"] = peak * rate
         indices = next(self.batches)
@@ -83,9 +99,7 @@ class Loop:
         self.optimizer.step()
         self.optimizer.zero_grad()
         self.steps, self.examples = self.steps + 1, self.examples + len(indices)
-        if not math.isfinite(value := loss.item()):
-            raise FloatingPointError(f"the loss is {value} at step {self.steps}: try a lower learning_rate with --set")
-        return value
+        return loss.detach()
 
     @torch.no_grad()
     def _validate(self, stage: str) -> float:

@@ -20,6 +20,8 @@ from ..models.configuration_topic_graph import TOPIC_GRAPH
 from ..models.configuration_typed_decoder import TYPED_DECODERS
 from ..models.language import languages_of
 from ..models.modeling_copying import CopyingModel
+from ..models.tokenization_topic_graph import TopicGraphTokenizer
+from ..models.tokenization_typed_decoder import TypedDecoderTokenizer
 from . import topic_graph, typed_decoder
 from .batching import Examples
 from .budget import Budget
@@ -34,7 +36,8 @@ ARCHITECTURES = (*TYPED_DECODERS, TOPIC_GRAPH)
 _HELD_OUT_SHARE, _HELD_OUT_ROWS = 0.05, 1000
 _MIN_STEPS = 100
 _SECONDS_TO_SAVE = 3.0  # and for Python to exit
-_REINFORCE_RATE = 0.1
+_REINFORCE_RATE = 0.03
+_FAMILY_FILES = [*TypedDecoderTokenizer.vocab_files_names.values(), *TopicGraphTokenizer.vocab_files_names.values()]
 
 
 def train(
@@ -65,7 +68,7 @@ def train(
     """
     started = started or time.time()
     _check_choices(architecture, recipe, max_minutes, max_steps)
-    with staged_folder(output, overwrite) as staged:
+    with staged_folder(output, overwrite, _FAMILY_FILES) as staged:
         files = [train_files] if isinstance(train_files, str | PathLike) else train_files
         pairs = read_pairs(files, text_column, summary_column, encoding)
         if validation:
@@ -76,8 +79,8 @@ def train(
         start = _load_start(from_model) if from_model else None
         started_as = start[0].config.architecture if start else None
         architecture = architecture or started_as or "htd"
-        if start and (encoder or (architecture == TOPIC_GRAPH) != (started_as == TOPIC_GRAPH)):
-            raise ValueError(f"{from_model} is a {started_as} model, and fine-tuning keeps its family and its encoder")
+        if start and (encoder or vectors or (architecture == TOPIC_GRAPH) != (started_as == TOPIC_GRAPH)):
+            raise ValueError(f"{from_model} is {started_as}, and fine-tuning keeps its family, encoder and vectors")
         languages = [*(start[1].languages if start else []), *languages_of([pair.text for pair in pairs])]
         set_seed(seed)
         job = Job(
@@ -101,11 +104,13 @@ def train(
             *(architecture, model.num_parameters() / 1e6, len(pairs), len(held_out)),
         )
 
-        accelerator = accelerator_for(job.device, chosen.mixed_precision)
+        accelerator = accelerator_for(job.device, chosen.mixed_precision, has_lstm=architecture != TOPIC_GRAPH)
         examples = (Examples(rows, tokenizer, chosen.max_source_words) for rows in (pairs, held_out))
         loop = Loop(model, next(examples), next(examples), chosen, seed, accelerator)
         steps = max_steps or max(_MIN_STEPS, math.ceil(chosen.epochs * len(pairs) / chosen.batch_size))
         budget = Budget(steps, max_minutes and started + 60 * max_minutes).less(seconds=_SECONDS_TO_SAVE)
+        if budget.deadline and budget.deadline < time.time():
+            logger.warning("preparing the data used up --max-minutes, so the model will hardly be trained")
         if architecture == "rhtd" and started_as not in ("htd", "rhtd"):
             _train_htd_then_rhtd(loop, budget)
         else:

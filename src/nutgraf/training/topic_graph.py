@@ -98,8 +98,8 @@ def _new(job: Job, recipe: Recipe, config: TopicGraphConfig, words: list[str]) -
 
 def _extended(job: Job, start: Summarizer, config: TopicGraphConfig, words: list[str]) -> Summarizer:
     """The checkpoint's topics and static vectors stay, since its weights were learnt on them."""
-    if job.vectors or "encoder_layers" in job.settings:
-        raise ValueError("a topic graph keeps its word vectors and its encoder's layers when it is fine-tuned")
+    if "encoder_layers" in job.settings:
+        raise ValueError("a topic graph keeps its encoder's layers when it is fine-tuned")
     old = start[1]
     tokenizer = TopicGraphTokenizer(
         words=words,
@@ -129,7 +129,7 @@ def _layers_that_suit(job: Job) -> int | None:
 
 
 def _load_encoder(job: Job, layers: int | None) -> tuple[Any, Any]:
-    name = job.encoder or f"google-bert/bert-base-{'chinese' if job.by_character else 'uncased'}"
+    name = job.encoder or f"google-bert/bert-base-{'chinese' if job.is_mostly_chinese else 'uncased'}"
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()  # it would list every weight of the layers left out
     try:

@@ -18,7 +18,7 @@ from ..models.typed_heads import TypedHead
 from .job import Job, Summarizer, carry_weights
 from .recipes import Recipe
 
-CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 16, "dropout": 0.2, "num_beams": 2}
+CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 16, "dropout": 0.2}
 PAPER: dict[str, Any] = {
     "optimizer": "adagrad",
     "learning_rate": 0.05,
@@ -60,9 +60,9 @@ def build(job: Job) -> tuple[Summarizer, Recipe]:
 
 def _defaults(job: Job) -> dict[str, Any]:
     rows = len(job.pairs)
-    batch_size = min(128, max(16, rows // 400 // 8 * 8))
-    defaults = {"batch_size": batch_size, "learning_rate": 0.02 * (batch_size / 128) ** 0.5}
-    defaults |= CHINESE if job.by_character else {}
+    batch_size = min(128 if job.device.type == "cpu" else 512, max(16, rows // 400 // 8 * 8))
+    defaults = {"batch_size": batch_size, "learning_rate": 0.02 * min(1, batch_size / 128) ** 0.5}
+    defaults |= CHINESE if job.is_mostly_chinese else {}
     if job.recipe == "paper":
         return defaults | {name: value for name, value in PAPER.items() if not (job.start and name in _SIZES)}
     if job.start:  # the fewer the rows, the less they should move what the checkpoint knows
@@ -80,8 +80,16 @@ def _lexicon(job: Job, recipe: Recipe) -> Lexicon:
     if job.by_character:
         lexicon = lexicon.extended(character_types(texts, given, recipe.min_word_rows))
     if "en" in job.languages and not given:
-        base = lexicon if job.start else lexicon.extended(Lexicon.load(f"{checkpoint('reviews-en')}/lexicon.json"))
+        base = (
+            lexicon
+            if inherited.opinions
+            else lexicon.extended(Lexicon.load(f"{checkpoint('reviews-en')}/lexicon.json"))
+        )
         lexicon = extend_by_patterns(base, texts, recipe.min_word_rows)
+    if job.start and not given and isinstance(job.start[0].head, TypedHead):
+        # A word that the checkpoint generates keeps its type, or fine-tuning would begin by unlearning it.
+        generated = set(map(word_key, job.start[1].words[: job.start[0].config.generated_size]))
+        lexicon = inherited.extended(Lexicon(lexicon.aspects - generated, lexicon.opinions - generated))
     return lexicon
 
 
