@@ -34,7 +34,8 @@ class TypedDecoderConfig(CopyingConfig):
     hidden_size: int = 64
     decoder_size: int = 128
     output_size: int = 64
-    word_dropout: float | int = 0.03
+    dropout: float | int = 0.3
+    word_dropout: float | int = 0.1
     type_loss_weight: float | int = 1.0
     gumbel_temperature: float | int = 1.0
     right_type_reward: float | int = 1.0

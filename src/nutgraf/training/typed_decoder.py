@@ -18,7 +18,7 @@ from ..models.typed_heads import TypedHead
 from .job import Job, Summarizer, carry_weights
 from .recipes import Recipe
 
-CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 16, "dropout": 0.2}
+CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 16, "dropout": 0.2, "word_dropout": 0.03}
 PAPER: dict[str, Any] = {
     "optimizer": "adagrad",
     "learning_rate": 0.05,
