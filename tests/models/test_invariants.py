@@ -110,6 +110,12 @@ def test_a_large_batch_is_encoded_as_its_rows_are(untrained):
     torch.testing.assert_close(encode(texts), torch.cat([encode([text]) for text in texts]))
 
 
+def test_attention_fades_past_the_length_that_training_read(tiny):
+    model, tokenizer = tiny("htd", max_source_words=2, distance_penalty=2)
+    prior = model.attention_prior(model.collapse(tokenizer("it is the screen", return_tensors="pt")["input_ids"]))
+    assert prior[0, :6].exp().tolist() == pytest.approx([1, 1, 4 / 9, 1 / 4, 1, 0])  # then the end token and padding
+
+
 def test_padding_changes_no_probability(untrained):
     model, tokenizer = untrained
     batched = model(**batch_of(tokenizer, UNSEEN)).logits.exp()

@@ -15,6 +15,10 @@ class CopyingConfig(PreTrainedConfig):
         vocab_size: all of the tokenizer's ids, spelling ids included.
         generated_size: the ids below this can be generated; other words can only be copied.
         max_summary_words: where `generate` stops unless it is given a length.
+        trained_source_words: how much of each text training read.
+        distance_penalty: attention to the word at position k past that is scaled by (that / k) to this power, so
+            that the sheer bulk of a long text does not drown its opening.
+        source_bonus: in decoding, how much likelier the words of the source become, generated or copied.
         copy_cues: let the attention see which source words were just written (see `Pointer`).
     """
 
@@ -25,6 +29,9 @@ class CopyingConfig(PreTrainedConfig):
     generated_size: int = len(RESERVED_WORDS)
     max_summary_words: int = 20
     copy_cues: bool = True
+    source_bonus: float | int = 1.0
+    trained_source_words: int = 256
+    distance_penalty: float | int = 3.0
     dropout: float | int = 0.1
     use_cache: bool = True
     is_encoder_decoder: bool = True

@@ -1,15 +1,31 @@
 """The copy mechanism of both model families (See et al. 2017; equations 2 and 3 of the typed-decoder paper)."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid, pad
+from transformers.utils import ModelOutput
 
 from .spelling import Words
 from .token_ids import EOS
 
 IMPOSSIBLE = -1e9  # a finite log of zero: -inf would make gradients NaN
+
+
+@dataclass
+class EncodedSource(ModelOutput):
+    last_hidden_state: Tensor  # [batch, words, size]
+    words: Words = None  # type: ignore[assignment]  # a ModelOutput's later fields must default to None
+    prior: Tensor = None  # type: ignore[assignment]  # [batch, words] added to the logits of attention over the source
+    for_decoder: Any = None  # a tuple of [batch, ...] that the family's decoder needs, computed once
+
+    def select(self, rows: Tensor) -> "EncodedSource":
+        for_decoder = tuple(tensor.index_select(0, rows) for tensor in self.for_decoder)
+        return EncodedSource(
+            self.last_hidden_state.index_select(0, rows), self.words.select(rows), self.prior[rows], for_decoder
+        )
 
 
 @dataclass
@@ -55,21 +71,22 @@ class Pointer(nn.Module):
         self.gate = nn.Linear(state_size + memory_size + input_size, 1)
 
     def forward(
-        self, states: Tensor, inputs: Tensor, written: Tensor, memory: Tensor, source: Words, cache: DecoderCache
+        self, states: Tensor, inputs: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache
     ) -> Steps:
         """`states` (s_t), `inputs` (x_t) and `written` output ids are [batch * beams, steps, ...].
 
-        `memory` (h_k) is [batch, words, memory_size]: the beams of a row share it.
+        The beams of a row share its source.
         """
+        memory = source.last_hidden_state  # h_k
         batch, words, size = memory.shape
         logits = (self.query(states).reshape(batch, -1, size) @ memory.mT).float() * size**-0.5
         if self.cue_weights is not None:
             weights = self.cue_weights(states).float().unsqueeze(-1).unbind(-2)  # three of [batch * beams, steps, 1]
             bonus = sum(
-                weight * cue for weight, cue in zip(weights, _cues(source.matches(written), cache), strict=True)
+                weight * cue for weight, cue in zip(weights, _cues(source.words.matches(written), cache), strict=True)
             )
             logits = logits + torch.as_tensor(bonus).view_as(logits)
-        logits = logits.masked_fill(~source.mask[:, None], IMPOSSIBLE)  # [batch, beams * steps, words]
+        logits = logits + source.prior[:, None]  # [batch, beams * steps, words]
         context = logits.softmax(-1).to(memory.dtype) @ memory  # h*_t
         features = torch.cat([states.flatten(0, 1), context.flatten(0, 1)], -1)
         gate = self.gate(torch.cat([features, inputs.flatten(0, 1)], -1)).squeeze(-1).float()

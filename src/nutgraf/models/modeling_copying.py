@@ -11,10 +11,10 @@ from transformers import GenerationConfig, GenerationMixin, PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .copying import CopyHead, DecoderCache, Steps
+from .copying import IMPOSSIBLE, CopyHead, DecoderCache, EncodedSource, Steps
 from .search import search
 from .spelling import Words, rounded_up
-from .token_ids import BOS, EOS, PAD
+from .token_ids import BOS, EOS, PAD, RESERVED_WORDS
 
 # `custom_generate` would silently drop these.
 _STOCK_LOOP_ONLY = (
@@ -25,17 +25,6 @@ _STOCK_LOOP_ONLY = (
     "penalty_alpha",
     "num_beam_groups",
 )
-
-
-@dataclass
-class EncodedSource(ModelOutput):
-    last_hidden_state: Tensor  # [batch, words, size]
-    words: Words = None  # type: ignore[assignment]  # a ModelOutput's later fields must default to None
-    for_decoder: Any = None  # a tuple of [batch, ...] that the family's decoder needs, computed once
-
-    def select(self, rows: Tensor) -> "EncodedSource":
-        for_decoder = tuple(tensor.index_select(0, rows) for tensor in self.for_decoder)
-        return EncodedSource(self.last_hidden_state.index_select(0, rows), self.words.select(rows), for_decoder)
 
 
 @dataclass
@@ -70,9 +59,25 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
         cache.length += ids.shape[1]
         return steps
 
+    def distribution(self, steps: Steps, source: Words) -> Tensor:
+        """[steps, output ids]: the head's, with `source_bonus` on the source's words but for sentence ends."""
+        probabilities = self.head.distribution(steps, source)
+        if self.config.source_bonus == 1:
+            return probabilities
+        ids = source.output_ids[steps.rows]
+        bonus = torch.where(ids >= len(RESERVED_WORDS), self.config.source_bonus, 1.0)
+        probabilities = probabilities.scatter(1, ids, probabilities.gather(1, ids) * bonus)
+        return probabilities / probabilities.sum(-1, keepdim=True)
+
     def collapse(self, token_ids: Tensor, mask: Tensor | None = None) -> Words:
         is_token = token_ids > PAD if mask is None else mask.bool()
         return Words.collapse(token_ids.long(), is_token, self.config.first_spelling_id, self.config.generated_size)
+
+    def attention_prior(self, words: Words) -> Tensor:
+        """[batch, words] logits: 0 as far as training read and at the end token, and `IMPOSSIBLE` on padding."""
+        distance = torch.arange(1, words.ids.shape[1] + 1, device=words.ids.device) / self.config.trained_source_words
+        prior = -self.config.distance_penalty * distance.clamp(min=1).log() * (words.ids != EOS)
+        return prior.masked_fill(~words.mask, IMPOSSIBLE)
 
     def forward(
         self,
@@ -107,7 +112,7 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
         if labels is not None:
             loss = self._loss(steps, source.words, targets.flatten())
         if labels is None or not (self.training or loss_only):
-            logits = self.head.distribution(steps, source.words).log().view(*ids.shape, -1)
+            logits = self.distribution(steps, source.words).log().view(*ids.shape, -1)
         return SummaryOutput(loss=loss, logits=logits, cache=cache if use_cache else None)
 
     def _loss(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:

@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from transformers import AutoModel
 
 from .configuration_topic_graph import TopicGraphConfig
-from .copying import CopyHead, DecoderCache, Pointer, Steps
+from .copying import IMPOSSIBLE, CopyHead, DecoderCache, EncodedSource, Pointer, Steps
 from .graph import WORD_TO_WORD, Graph, sentence_edges, topic_edges
 from .graph_attention import GraphLayer, dense_aggregate
 from .graph_dgl import dgl_aggregate, to_heterograph
-from .modeling_copying import CopyingModel, EncodedSource
+from .modeling_copying import CopyingModel
 from .spelling import Words
 from .tokenization_topic_graph import EXTRA_INPUTS
 from .topics import TopicExtractor
@@ -108,7 +108,8 @@ class TopicGraphForConditionalGeneration(CopyingModel):
         states = self.source_norm(nodes["word"])
         memory = states.new_zeros(*words.mask.shape, states.shape[-1]).index_put((words.mask,), states)
         layers: Any = self.decoder_layers
-        return EncodedSource(memory, words, tuple(layer.source_attention.keys_and_values(memory) for layer in layers))
+        keys_and_values = tuple(layer.source_attention.keys_and_values(memory) for layer in layers)
+        return EncodedSource(memory, words, self.attention_prior(words), keys_and_values)
 
     def decode(self, ids: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache) -> Steps:
         memory = source.last_hidden_state  # [batch, words, size]
@@ -116,9 +117,10 @@ class TopicGraphForConditionalGeneration(CopyingModel):
         inputs = self.embedding(ids) + sinusoids(positions, memory.shape[-1]).to(self.dtype)
         if self.config.use_copy:
             # A word of the source is also read as it stands there, which is all that is known of a rare one.
-            match = source.words.matches(written).view(len(memory), -1, memory.shape[1]).to(memory.dtype)
-            inputs = inputs + (match / match.sum(-1, keepdim=True).clamp(min=1) @ memory).view_as(inputs)
+            match = source.words.matches(written).view(len(memory), -1, memory.shape[1])
+            shares = torch.where(match, source.prior[:, None], IMPOSSIBLE).softmax(-1) * match
+            inputs = inputs + (shares.to(memory.dtype) @ memory).view_as(inputs)
         states = inputs
         for layer, keys_and_values in zip(self.decoder_layers, source.for_decoder, strict=True):
-            states = layer(states, keys_and_values, source.words.mask, cache)
-        return self.pointer(self.summary_norm(states), inputs, written, memory, source.words, cache)
+            states = layer(states, keys_and_values, source.prior, cache)
+        return self.pointer(self.summary_norm(states), inputs, written, source, cache)

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout
 
 from .configuration_typed_decoder import TypedDecoderConfig
-from .copying import CopyHead, DecoderCache, Pointer, Steps
-from .modeling_copying import CopyingModel, EncodedSource
+from .copying import CopyHead, DecoderCache, EncodedSource, Pointer, Steps
+from .modeling_copying import CopyingModel
 from .spelling import Words, rounded_up
 from .token_ids import EOS, UNKNOWN
 from .typed_heads import HardTypedHead, SoftTypedHead, TypedHead
@@ -104,8 +104,9 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
             types = self.head.word_types[ids] if isinstance(self.head, TypedHead) else 0
             ids = torch.where(dropped, UNKNOWN + types, ids)
         memory = self._read(ids, words.mask)  # h_k, [batch, words, 2 * hidden_size]
-        mean = (words.mask / words.mask.sum(1, keepdim=True).clamp(min=1)).to(memory.dtype)[:, None] @ memory
-        return EncodedSource(memory, words, (self.bridge(mean.squeeze(1)),))
+        prior = self.attention_prior(words)
+        mean = prior.softmax(-1).to(memory.dtype)[:, None] @ memory
+        return EncodedSource(memory, words, prior, (self.bridge(mean.squeeze(1)),))
 
     def decode(self, ids: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache) -> Steps:
         memory, inputs = source.last_hidden_state, self._embed(ids)
@@ -120,7 +121,7 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         else:
             states, ((hidden,), (cell,)) = self.summary_lstm(inputs, (hidden[None], cell[None]))
         cache.tensors.update(hidden=hidden, cell=cell)
-        return self.pointer(states.transpose(0, 1), inputs.transpose(0, 1), written, memory, source.words, cache)
+        return self.pointer(states.transpose(0, 1), inputs.transpose(0, 1), written, source, cache)
 
 
 def _head(config: TypedDecoderConfig, feature_size: int) -> CopyHead:

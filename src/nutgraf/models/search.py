@@ -56,7 +56,7 @@ class _LiveTexts:
     def next_distribution(self, written: Tensor) -> Tensor:
         """[texts * beams, output ids] after reading [texts * beams, 1] output ids."""
         steps = self.model.advance(self.source.words.vocabulary_ids(written), written, self.source, self.cache)
-        return self.model.head.distribution(steps, self.source.words)
+        return self.model.distribution(steps, self.source.words)
 
     def finish(self, is_done: Tensor) -> bool:
         """Marks [texts] as done, drops them when that pays, and tells whether all are."""

@@ -49,16 +49,16 @@ class DecoderLayer(nn.Module):
         self.source_norm, self.source_attention = nn.LayerNorm(size), Attention(size, heads)
         self.feed_forward = FeedForward(size)
 
-    def forward(self, states: Tensor, source: Tensor, source_mask: Tensor, cache: DecoderCache) -> Tensor:
+    def forward(self, states: Tensor, source: Tensor, prior: Tensor, cache: DecoderCache) -> Tensor:
         """`states` is [batch * beams, steps, size]; `source` is what `source_attention.keys_and_values` gave."""
         normed, steps = self.summary_norm(states), states.shape[1]
         summary = self.summary_attention.keys_and_values(normed)
         if cache.length:
             summary = torch.cat([cache.tensors[self.cache_key], summary], -2)
         cache.tensors[self.cache_key] = summary
-        causal = source_mask.new_ones(steps, cache.length + steps).tril(cache.length) if steps > 1 else None
+        causal = prior.new_ones(steps, cache.length + steps, dtype=torch.bool).tril(cache.length) if steps > 1 else None
         states = states + self.summary_attention(normed, summary, causal)
-        states = states + self.source_attention(self.source_norm(states), source, source_mask[:, None, None])
+        states = states + self.source_attention(self.source_norm(states), source, prior[:, None, None].to(source.dtype))
         return self.feed_forward(states)
 
 

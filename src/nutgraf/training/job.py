@@ -58,9 +58,12 @@ class Job:
         config = self.start[0].config if self.start else new_config
         longest = max(self._longest_summary(), config.max_summary_words)
         inherited = {"num_beams": self.start[0].generation_config.num_beams or 1} if self.start else {}
-        return apply_settings(
+        recipe, config = apply_settings(
             {"max_summary_words": longest, **defaults, **inherited, **self.settings}, Recipe(), config
         )
+
+        config.trained_source_words = max(recipe.max_source_words, config.trained_source_words if self.start else 0)
+        return recipe, config
 
     def _longest_summary(self) -> int:
         """In words, leaving out the longest thousandth."""

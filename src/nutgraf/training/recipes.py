@@ -11,7 +11,13 @@ from transformers import PreTrainedConfig
 from ..models.configuration_copying import CopyingConfig
 
 RECIPES = ("default", "paper")
-_FITTED = {field.name for field in fields(CopyingConfig)} - {"max_summary_words", "copy_cues", "dropout"}
+_FITTED = {field.name for field in fields(CopyingConfig)} - {
+    "max_summary_words",
+    "copy_cues",
+    "dropout",
+    "distance_penalty",
+    "source_bonus",
+}
 _FITTED |= {"architecture", "generated_aspects", "generated_opinions"}
 _FITTED |= {"encoder", "cls_piece_id", "sep_piece_id", "topic_vocab_size", "static_vector_size"}
 

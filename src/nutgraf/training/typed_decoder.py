@@ -32,6 +32,7 @@ PAPER: dict[str, Any] = {
     "dropout": 0,
     "word_dropout": 0,
     "copy_cues": False,
+    "source_bonus": 1,
     "type_decoding": "argmax",
     "generated_words": 16_000,
 }
@@ -62,7 +63,7 @@ def _defaults(job: Job) -> dict[str, Any]:
     rows = len(job.pairs)
     batch_size = min(128 if job.device.type == "cpu" else 512, max(16, rows // 400 // 8 * 8))
     defaults = {"batch_size": batch_size, "learning_rate": 0.02 * min(1, batch_size / 128) ** 0.5}
-    defaults |= CHINESE if job.is_mostly_chinese else {}
+    defaults |= CHINESE if job.is_mostly_chinese else {"source_bonus": 1.5}
     if job.recipe == "paper":
         return defaults | {name: value for name, value in PAPER.items() if not (job.start and name in _SIZES)}
     if job.start:  # the fewer the rows, the less they should move what the checkpoint knows
