@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from itertools import chain, cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from torch.utils.flop_counter import FlopCounterMode
@@ -119,7 +120,8 @@ def count_flops(function, *arguments):
     }
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # the counter does not see the pipeline's worker threads
-    with FlopCounterMode(display=False, custom_mapping=fused) as counter:
+    # In inference mode the counter takes an LSTM apart, and loses autocast on the way.
+    with patch("torch.inference_mode", torch.no_grad), FlopCounterMode(display=False, custom_mapping=fused) as counter:
         function(*arguments)
     torch.set_num_threads(threads)
     return counter.get_total_flops()
