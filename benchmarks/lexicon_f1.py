@@ -8,7 +8,7 @@ Both files have `text`, and lists of `aspects` and `opinions`.
 import argparse
 from itertools import groupby
 
-from nutgraf.data.columns import read_texts
+from nutgraf.data.pairs import read_texts
 from nutgraf.data.reading import Table
 from nutgraf.fitting.mining import DEFAULT_PARSER, mine_lexicon
 from nutgraf.fitting.seeds import read_seeds

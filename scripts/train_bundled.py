@@ -19,7 +19,7 @@ from safetensors.torch import load_file, save_file
 
 from nutgraf import checkpoint
 from nutgraf.checkpoints import BUNDLED
-from nutgraf.data.columns import read_pairs, read_texts
+from nutgraf.data.pairs import read_pairs, read_texts
 from nutgraf.data.writing import write_rows
 from nutgraf.evaluation import evaluate_models
 from nutgraf.fitting.mining import DEFAULT_PARSER, mine_lexicon

@@ -8,7 +8,7 @@ import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from nutgraf import TopicGraphConfig
-from nutgraf.data.columns import Pair
+from nutgraf.data.pairs import Pair
 from nutgraf.models.configuration_typed_decoder import TYPED_DECODERS
 from nutgraf.models.language import languages_of
 from nutgraf.training import topic_graph, typed_decoder

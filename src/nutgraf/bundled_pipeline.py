@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 from .checkpoints import BUNDLED, checkpoint
 from .models.language import language_of
@@ -37,8 +37,6 @@ class BundledSummarizationPipeline(SummarizationPipeline):
         if language not in self._others:
             folder = checkpoint(_MODEL_OF_LANGUAGE[language])
             model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=self.model.dtype)
-            self._others[language] = SummarizationPipeline(
-                model, AutoTokenizer.from_pretrained(folder), device=self.device
-            )
+            self._others[language] = SummarizationPipeline(model, model.tokenizer, device=self.device)
             self._others[language].mixed_precision = self.mixed_precision
         return self._others[language]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
 
@@ -21,7 +22,7 @@ def explained(name: ModelName) -> Iterator[None]:
     """Turns a failure to load into a ValueError that names the model."""
     try:
         yield
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
         cause = str(error).strip().splitlines()[0]
         if Path(name).is_dir():
             raise ValueError(f"cannot load the model in {name}: {cause}") from error
@@ -40,10 +41,12 @@ def load_model(name: ModelName) -> tuple[Any, Any]:
         model, report = AutoModelForSeq2SeqLM.from_pretrained(source, output_loading_info=True, trust_remote_code=False)
         if report["missing_keys"]:
             raise ValueError(f"its weights lack {min(report['missing_keys'])}")
-        return model, AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+        return model, getattr(model, "tokenizer", None) or AutoTokenizer.from_pretrained(
+            source, trust_remote_code=False
+        )
 
 
-def checked_device(name: str | None) -> torch.device | None:
+def checked_device(name: str | torch.device | None) -> torch.device | None:
     if name is None:
         return None
     try:
@@ -52,7 +55,7 @@ def checked_device(name: str | None) -> torch.device | None:
         raise ValueError(f"the device {name!r} is not available: {str(error).splitlines()[0]}") from None
 
 
-def load_pipeline(name: ModelName | None = None, device: str | None = None) -> SummarizationPipeline:
+def load_pipeline(name: ModelName | None = None, device: str | torch.device | None = None) -> SummarizationPipeline:
     """The summarization pipeline of a model, by default the bundled one."""
     target = checked_device(device)
     model, tokenizer = load_model(name) if name else (None, None)

@@ -8,20 +8,13 @@ from transformers.pipelines import PIPELINE_REGISTRY, REMOVED_TASKS
 from .bundled_pipeline import DEFAULT_MODEL, BundledSummarizationPipeline
 from .models.modeling_topic_graph import TopicGraphForConditionalGeneration
 from .models.modeling_typed_decoder import TypedDecoderForConditionalGeneration
-from .models.tokenization_topic_graph import TopicGraphTokenizer
-from .models.tokenization_typed_decoder import TypedDecoderTokenizer
-
-_FAMILIES = [
-    (TypedDecoderForConditionalGeneration, TypedDecoderTokenizer),
-    (TopicGraphForConditionalGeneration, TopicGraphTokenizer),
-]
 
 
 def register() -> None:
-    for model, tokenizer in _FAMILIES:
+    for model in (TypedDecoderForConditionalGeneration, TopicGraphForConditionalGeneration):
         config = model.config_class
         AutoConfig.register(config.model_type, config, exist_ok=True)
-        AutoTokenizer.register(config, tokenizer, exist_ok=True)
+        AutoTokenizer.register(config, model.tokenizer_class, exist_ok=True)
         AutoModel.register(config, model, exist_ok=True)
         AutoModelForSeq2SeqLM.register(config, model, exist_ok=True)
 

@@ -1,82 +1,120 @@
-"""Summarizes a file of texts."""
+"""Summarizes texts, or a file of them."""
 
 import logging
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
 
-from .data.columns import cell_text, find_column
-from .data.formats import FilePath, format_of
-from .data.reading import Row, Table
-from .data.writing import staged_file, write_rows
-from .loading import ModelName, load_pipeline
-from .models.pipeline_summarization import SummarizationPipeline
-from .models.text import MAX_CHARACTERS, clean
+from .data.columns import find_column, text_of
+from .data.formats import FilePath, Row
+from .data.journal import Journal
+from .data.reading import Table
+from .data.staging import check_output_file, publish, work_folder
+from .data.writing import output_format, write_rows
+from .loading import ModelName, checked_device, load_pipeline
+from .models.text import clean
+from .processes import Processes
 
 logger = logging.getLogger(__name__)
 
 SUMMARY_COLUMN = "generated_summary"
-_CHUNK_ROWS = 8192  # enough to batch by length, while memory stays flat
+# A chunk is enough to batch by length, while memory stays flat and a kill loses little.
+_CHUNK_ROWS, _CHUNK_CHARACTERS, _SLOW_MODEL_SHARE = 8192, 4_000_000, 32
 
 
 class Summarizer:
-    """A pipeline as the commands use it: it cuts texts to a T5's or BART's limit, and counts those it cannot read."""
+    """A pipeline as the commands use it: it cuts texts to a T5's or BART's limit, and counts those it cannot read.
+
+    Under a launcher, the main process hands out the texts inside `leading`, and the others `assist`.
+    """
 
     def __init__(self, model: ModelName | None = None, device: str | None = None, **generate: Any) -> None:
-        self.pipeline: SummarizationPipeline = load_pipeline(model, device)
+        self.processes = Processes(checked_device(device))
+        self.pipeline = load_pipeline(model, self.processes.device)
         self.generate = {name: value for name, value in generate.items() if value is not None}
+        self.settings = [str(model), self.generate]
         self.unreadable = 0
 
-    def __call__(self, texts: list[str], first_number: int = 1) -> list[str]:
-        texts = list(texts)
-        for index, text in enumerate(texts):
-            if len(text) > MAX_CHARACTERS:
-                logger.warning(
-                    "row %d has no summary: it is over %s characters", first_number + index, f"{MAX_CHARACTERS:,}"
-                )
-                texts[index] = ""
-        results = self.pipeline.summarize(texts, truncation=True, **self.generate)
-        summaries = [result[0]["summary_text"] for result in results]
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        summaries = self.processes.share(self._summarize, self.processes.from_main(lambda: texts))
         skipped = [text for text, summary in zip(texts, summaries, strict=True) if not summary and clean(text).strip()]
         self.unreadable += len(skipped) - sum(len(indices) for _, indices in self.pipeline.routes(skipped))
         return summaries
 
-    def report(self) -> None:
+    def _summarize(self, texts: Sequence[str]) -> list[str]:
+        results = self.pipeline.summarize(texts, truncation=True, **self.generate)
+        return [result[0]["summary_text"] for result in results]
+
+    @contextmanager
+    def leading(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self.processes.from_main(lambda: None)
         if self.unreadable:
             count = "1 summary" if self.unreadable == 1 else f"{self.unreadable} summaries"
             logger.warning("left %s empty: not in a language that the model reads", count)
 
+    def assist(self) -> bool:
+        """False on the main process. Any other summarizes its share of each chunk until there are no more."""
+        while not self.processes.is_main and (texts := self.processes.from_main(list)) is not None:
+            self.processes.share(self._summarize, texts)
+        return not self.processes.is_main
+
+    def rows(self, table: Table, column: str, journal: Journal | None = None) -> Iterator[Row]:
+        """Each row with its summary."""
+        share = 1 if getattr(self.pipeline.model, "is_small", False) else _SLOW_MODEL_SHARE
+        with tqdm(total=table.size, unit="row", disable=None if table.size < _CHUNK_ROWS else False, delay=2) as bar:
+            for rows, texts in _chunks(table, column, _CHUNK_ROWS // share, _CHUNK_CHARACTERS // share):
+                summaries = journal.recall(texts) if journal else None
+                if summaries is None:
+                    summaries = self(texts)
+                    if journal:
+                        journal.record(texts, summaries)
+                yield from (row | {SUMMARY_COLUMN: summary} for row, summary in zip(rows, summaries, strict=True))
+                bar.update(len(rows))
+
+
+def _chunks(table: Table, column: str, most_rows: int, most_characters: int) -> Iterator[tuple[list[Row], list[str]]]:
+    rows, texts, characters = [], [], 0
+    for number, row in enumerate(table, 1):
+        rows.append(row)
+        texts.append(_reported(*text_of(row, column), number))
+        characters += len(cell) if isinstance(cell := row.get(column), str) else 0
+        if len(rows) == most_rows or characters >= most_characters or number == table.size:
+            yield rows, texts
+            rows, texts, characters = [], [], 0
+
+
+def _reported(text: str, problem: str | None, number: int) -> str:
+    if problem:
+        logger.warning("row %d has no summary: %s", number, problem)
+    return text
+
 
 def summarize_texts(
-    texts: list[str], model: ModelName | None = None, device: str | None = None, **generate: Any
+    texts: Sequence[str], model: ModelName | None = None, device: str | None = None, **generate: Any
 ) -> list[str]:
-    """One summary for each text. Further arguments go to `generate`."""
-    summarizer = Summarizer(model, device, **generate)
-    summaries = summarizer(texts)
-    summarizer.report()
-    return summaries
-
-
-def _summarized_rows(table: Table, text_column: str, summarizer: Summarizer) -> Iterator[Row]:
-    rows, done = iter(table), 0
-    with tqdm(total=table.size, unit="row", disable=None) as bar:
-        while chunk := list(islice(rows, _CHUNK_ROWS)):
-            summaries = summarizer([cell_text(row.get(text_column)) for row in chunk], done + 1)
-            yield from (row | {SUMMARY_COLUMN: summary} for row, summary in zip(chunk, summaries, strict=True))
-            done += len(chunk)
-            bar.update(len(chunk))
-    summarizer.report()
+    """One summary for each text. Further arguments go to the pipeline. Under a launcher, every process gets them all."""
+    summarizer, summaries = Summarizer(model, device, **generate), []
+    if not summarizer.assist():
+        with summarizer.leading():
+            summaries = summarizer([_reported(*text_of({"text": t}, "text"), n) for n, t in enumerate(texts, 1)])
+    return summarizer.processes.from_main(lambda: summaries)
 
 
 def summaries_of_file(
     path: FilePath, *, text_column: str | None = None, encoding: str | None = None, **options: Any
 ) -> Iterator[str]:
     """A stream of one summary for each row. Further arguments are those of `summarize_texts`."""
-    table = Table(path, encoding)
-    rows = _summarized_rows(table, find_column(table, "text", text_column), Summarizer(**options))
-    return (row[SUMMARY_COLUMN] for row in rows)
+    summarizer = Summarizer(**options)
+    if not summarizer.assist():
+        with summarizer.leading():
+            table = Table(path, encoding, [text_column])
+            yield from (row[SUMMARY_COLUMN] for row in summarizer.rows(table, find_column(table, "text", text_column)))
 
 
 def summarize_file(
@@ -87,15 +125,44 @@ def summarize_file(
     text_column: str | None = None,
     encoding: str | None = None,
     overwrite: bool = False,
+    resume: bool = False,
     device: str | None = None,
     **generate: Any,
 ) -> None:
-    """Writes every input row and column, in order, plus `generated_summary`. Further arguments go to `generate`."""
-    format_of(output_path)
-    table = Table(input_path, encoding)
-    text_column = find_column(table, "text", text_column)
-    if SUMMARY_COLUMN in table.columns:
-        raise ValueError(f"{input_path} already has a column {SUMMARY_COLUMN!r}: rename it, so that it is not lost")
-    with staged_file(output_path, overwrite, [input_path]) as staged:
-        rows = _summarized_rows(table, text_column, Summarizer(model, device, **generate))
-        write_rows(staged, [*table.columns, SUMMARY_COLUMN], rows)
+    """Writes every input row and column, in order, plus `generated_summary`. Further arguments go to the pipeline."""
+    output_format(output_path)
+    summarizer, output = Summarizer(model, device, **generate), Path(output_path)
+    if summarizer.assist():
+        return None
+    with summarizer.leading():
+        table = Table(input_path, encoding, [text_column])
+        column = find_column(table, "text", text_column)
+        if SUMMARY_COLUMN in table.columns:
+            raise ValueError(f"{table.name} already has a column {SUMMARY_COLUMN!r}: rename it, so that it is not lost")
+        check_output_file(output, overwrite or resume, [table.path])
+        with work_folder(output.with_name(f".{output.name}.unfinished")) as folder:
+            journal = Journal(folder / "journal", summarizer.settings)
+            if resume and output.exists() and not overwrite and not journal.path.exists():
+                return _confirm_finished(table, column, output)
+            if resume:
+                logger.info("resuming from row %d", journal.rows() + 1)
+            else:
+                journal.path.unlink(missing_ok=True)
+            try:
+                rows = summarizer.rows(table, column, journal)
+                write_rows(folder / f"rows {output.name}", [*table.columns, SUMMARY_COLUMN], rows, table)
+                publish(folder / f"rows {output.name}", output)
+                journal.path.unlink()
+            finally:
+                for file in set(folder.iterdir()) - {journal.path, folder / "lock"}:
+                    file.unlink()
+
+
+def _confirm_finished(table: Table, column: str, output: Path) -> None:
+    """A kill can come just after the end."""
+    written = Table(output, columns=[column])
+    pairs = ((text_of(row, column)[0] for row in rows) for rows in zip(table, written, strict=False))
+    is_same = all(before.lstrip("'") == after.lstrip("'") for before, after in pairs if before)
+    if not (is_same and written.size == table.size and SUMMARY_COLUMN in written.columns):
+        raise ValueError(f"{output} exists, and is not this input's result: pass --overwrite to replace it")
+    logger.info("nothing to resume: %s is complete", output)

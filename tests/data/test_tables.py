@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nutgraf.data.columns import Pair, read_pairs
+from nutgraf.data.pairs import Pair, read_pairs
 from nutgraf.data.reading import Table
-from nutgraf.data.writing import staged_file, write_rows
+from nutgraf.data.staging import staged_file, write_rows
 
 CELLS = st.text(max_size=12).filter(lambda cell: not cell.lstrip("\t\r").startswith(("=", "+", "-", "@", "\ufeff")))
 

@@ -2,7 +2,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 from samples import REVIEWS
 
-from nutgraf.data.columns import Pair
+from nutgraf.data.pairs import Pair
 from nutgraf.evaluation import SummaryMetric
 from nutgraf.evaluation.baselines import BASELINES, LEAD_WORDS, sentences_of
 from nutgraf.evaluation.tokens import ScoringTokenizer

@@ -4,7 +4,7 @@ import torch
 from gensim.models import KeyedVectors
 from samples import COMPLAINTS, templated_reviews
 
-from nutgraf.data.columns import Pair
+from nutgraf.data.pairs import Pair
 from nutgraf.fitting.chinese_types import character_types
 from nutgraf.fitting.lda import fit_lda
 from nutgraf.fitting.patterns import extend_by_patterns

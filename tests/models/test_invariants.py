@@ -7,7 +7,7 @@ import torch
 from samples import ARCHITECTURES, COMPLAINTS, REVIEWS, batch_of, memorise, summarize
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer, DataCollatorForSeq2Seq, GenerationMixin
 
-from nutgraf.data.columns import Pair
+from nutgraf.data.pairs import Pair
 from nutgraf.models.token_ids import BOS, EOS, PAD
 
 # With unknown words of each type, a source that lacks aspects and opinions, and one of a single word.

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from samples import COMPLAINTS, summarize
 from transformers import TextIteratorStreamer
 
-from nutgraf.data.columns import Pair
+from nutgraf.data.pairs import Pair
 from nutgraf.models.lexicon import WordType
 from nutgraf.models.text import MAX_CHARACTERS, clean, split_words
 from nutgraf.models.token_ids import BOS, EOS, UNKNOWN

@@ -7,7 +7,7 @@ import pytest
 import torch
 from samples import LEXICON, batch_of
 
-from nutgraf.data.columns import Pair
+from nutgraf.data.pairs import Pair
 from nutgraf.models.configuration_typed_decoder import TYPED_DECODERS
 from nutgraf.models.text import split_words, word_key
 from nutgraf.models.token_ids import BOS, EOS

@@ -19,7 +19,7 @@ from samples import (
     write_jsonl,
 )
 
-from nutgraf.data.columns import Pair
+from nutgraf.data.pairs import Pair
 from nutgraf.loading import load_model
 from nutgraf.training import train
 from nutgraf.training.batching import Examples

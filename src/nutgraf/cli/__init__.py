@@ -1,9 +1,12 @@
 """The `nutgraf` command: arguments in, a public function called, errors as one line."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from io import StringIO
 
 import psutil
 from transformers.utils.logging import disable_progress_bar
@@ -19,18 +22,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments["started"] = psutil.Process().create_time() if argv is None else time.time()
     disable_progress_bar()
     logger, handler = logging.getLogger("nutgraf"), logging.StreamHandler()
-    logger.setLevel(logging.INFO)
+    is_main = os.environ.get("RANK", "0") == "0"  # under a launcher, one process speaks for all
+    logger.setLevel(logging.INFO if is_main else logging.ERROR)
     logger.addHandler(handler)
     logger.propagate = False
     try:
-        getattr(commands, command)(**arguments)
+        with redirect_stdout(sys.stdout if is_main else StringIO()):
+            getattr(commands, command)(**arguments)
+    except BrokenPipeError:  # as when piped into `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (OSError, ValueError, ImportError, FloatingPointError) as error:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
         print("nutgraf: error:", *cause.split(), file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("nutgraf: interrupted", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as interruption:
+        print("nutgraf: interrupted", *interruption.args, sep="; ", file=sys.stderr)
+        return 128 + getattr(interruption, "signal_number", 2)
     finally:
         logger.removeHandler(handler)
         logger.propagate = True

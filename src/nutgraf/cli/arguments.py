@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from importlib.metadata import version
 from typing import Any, NoReturn
 
+_TABLE = "CSV, TSV, Excel, JSON, JSON Lines, Parquet, text, a data set, or - for standard input"
 _MODEL = "a bundled name, a folder or a Hub id"
 
 
@@ -32,9 +33,11 @@ def _setting(text: str) -> tuple[str, Any]:
 _SHARED: dict[str, dict[str, Any]] = {
     "--text-column": {"metavar": "NAME", "help": "default: found by its name, such as text or review"},
     "--summary-column": {"metavar": "NAME", "help": "default: found by its name, such as summary or title"},
-    "--encoding": {"help": "of the input files (default: UTF-8)"},
+    "--encoding": {"help": "of the input files (default: detected)"},
     "--overwrite": {"action": "store_true", "help": "replace an existing output"},
     "--device": {"help": "such as cpu or cuda (default: a GPU if there is one)"},
+    "--plain": {"action": "store_const", "const": True, "help": "turn the style and the grounding off"},
+    "--resume": {"action": "store_true", "help": "go on from where the same command was stopped"},
     "--num-beams": {"type": _count, "metavar": "N", "help": "1 is greedy (default: the model's own)"},
 }
 _REPEATED: dict[str, Any] = {"action": "extend", "nargs": "+"}
@@ -53,15 +56,17 @@ def parser() -> ArgumentParser:
         return sub.add_argument
 
     add = command(
-        "summarize", "summarize texts, or a file of them", "--text-column --encoding --overwrite --device --num-beams"
+        "summarize",
+        "summarize texts, or a file of them",
+        "--text-column --encoding --overwrite --device --num-beams --plain --resume",
     )
     add("texts", nargs="*", metavar="TEXT")
-    add("--input", metavar="FILE", help="JSON Lines or CSV")
+    add("--input", metavar="FILE", help=_TABLE)
     add("--output", metavar="FILE", help="every input row, plus generated_summary (default: print the summaries)")
     add("--model", help=f"{_MODEL} (default: the bundled model of each text's language)")
 
     add = command(
-        "train", "train or fine-tune a model", "--text-column --summary-column --encoding --overwrite --device"
+        "train", "train or fine-tune a model", "--text-column --summary-column --encoding --overwrite --device --resume"
     )
     add("--train", dest="train_files", required=True, metavar="FILE", help="texts and their summaries", **_REPEATED)
     add("--output", required=True, metavar="DIR")
@@ -75,7 +80,10 @@ def parser() -> ArgumentParser:
     add("--set", dest="settings", type=_setting, default=[], metavar="FIELD=VALUE", help="any setting", **_REPEATED)
     add("--max-minutes", type=float, metavar="M", help="for the whole command")
     add("--max-steps", type=_count, metavar="N")
+    add("--save-steps", type=_count, metavar="N", help="default: every two minutes")
     add("--seed", type=int, default=0)
+    add("--log-with", default=[], metavar="TRACKER", help="one of Accelerate's, such as tensorboard", **_REPEATED)
+    add("--push-to", metavar="REPO_ID", help="upload the finished model, as `nutgraf push` does")
 
     add = command(
         "lexicon", "mine aspect and opinion words by Double Propagation", "--text-column --encoding --overwrite"
@@ -88,9 +96,17 @@ def parser() -> ArgumentParser:
     add("--parser", default="en_core_web_sm", metavar="NAME_OR_DIR", help="a spaCy pipeline (default: %(default)s)")
 
     add = command(
-        "evaluate", "score models on a test file", "--text-column --summary-column --encoding --device --num-beams"
+        "evaluate",
+        "score models on a test file",
+        "--text-column --summary-column --encoding --device --num-beams --plain",
     )
     add("--test", required=True, metavar="FILE")
     add("--model", dest="models", default=[], help=f"{_MODEL}, or lead, oracle, textrank or pacsum", **_REPEATED)
     add("--json", dest="as_json", action="store_true", help="print JSON instead of a table")
+
+    add = command("push", "upload a model to the Hugging Face Hub", "")
+    add("model", metavar="MODEL", help=_MODEL)
+    add("repo_id", metavar="REPO_ID")
+    add("--public", action="store_true", help="make a new repository public (default: private)")
+    add("--dry-run", action="store_true", help="check the model and list the files, but upload nothing")
     return root

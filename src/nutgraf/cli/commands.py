@@ -14,16 +14,21 @@ def summarize(
     text_column: str | None,
     encoding: str | None,
     overwrite: bool,
+    resume: bool,
     **options: Any,
 ) -> None:
     from ..summarizing import summaries_of_file, summarize_file, summarize_texts
 
     if bool(texts) == bool(input) or (output and not input):
         raise ValueError("give either texts, or --input FILE with an optional --output FILE")
+    if resume and not output:
+        raise ValueError("--resume needs --input and --output")
     if not input:
         print(*summarize_texts(texts, **options), sep="\n")
     elif output:
-        summarize_file(input, output, text_column=text_column, encoding=encoding, overwrite=overwrite, **options)
+        summarize_file(
+            input, output, text_column=text_column, encoding=encoding, overwrite=overwrite, resume=resume, **options
+        )
     else:
         for summary in summaries_of_file(input, text_column=text_column, encoding=encoding, **options):
             print(summary)
@@ -40,6 +45,14 @@ def lexicon(**options: Any) -> None:
 
     found = write_lexicon(**options)
     logger.info("wrote %d aspects and %d opinions to %s", len(found.aspects), len(found.opinions), options["output"])
+
+
+def push(**options: Any) -> None:
+    from .. import hub
+
+    files = hub.push(**options)
+    if options["dry_run"]:
+        print(*files, sep="\n")
 
 
 def evaluate(as_json: bool, **options: Any) -> None:

@@ -2,78 +2,71 @@
 
 import csv
 import gzip
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TextIO
 
-from .formats import FilePath, format_of, is_gzipped
-from .reading import Row
+from .cells import as_json, as_text
+from .formats import FilePath, Row, format_of, is_gzipped
+from .reading import Table
+from .workbooks import check_fits, write_xlsx
 
 _FORMULA = re.compile(r"[\t\r]*[=+\-@]")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_TEXT_FORMATS, _BINARY_SUFFIXES = ("csv", "tsv", "jsonl", "json", "txt"), (".xlsx", ".parquet")
 
 
-@contextmanager
-def staged_file(path: FilePath, overwrite: bool, inputs: Iterable[FilePath] = ()) -> Iterator[Path]:
-    """A file to write, which gets its final name only once the block has succeeded."""
-    path = Path(path)
-    if path.is_dir():
-        raise ValueError(f"the output {path} is a folder")
-    if path.exists() and any(path.samefile(source) for source in inputs):
-        raise ValueError(f"the output {path} is also an input: choose another name")
-    if path.exists() and not overwrite:
-        raise ValueError(f"{path} exists: pass --overwrite to replace it")
-    with _scratch_beside(path) as scratch:
-        yield scratch / path.name
-        (scratch / path.name).replace(path)
+def output_format(path: FilePath) -> str:
+    if format_of(path) not in _TEXT_FORMATS and Path(path).suffix.lower() not in _BINARY_SUFFIXES:
+        names = ", ".join(f".{name}" for name in _TEXT_FORMATS)
+        raise ValueError(f"{path}: an output's name must end in .xlsx, .parquet or, with or without .gz, {names}")
+    return str(format_of(path))
 
 
-@contextmanager
-def staged_folder(path: FilePath, overwrite: bool, outdated: Iterable[str] = ()) -> Iterator[Path]:
-    """A folder to fill, whose files move into `path` once the block has succeeded.
+def write_rows(path: FilePath, columns: Sequence[str], rows: Iterable[Row], like: Table | None = None) -> None:
+    """Writes a stream of rows in the format that the file's name stands for.
 
-    Other files there stay, but for those named in `outdated`.
+    `like` is the table that the rows extend. It gives the headers and the types, and is checked before any row is
+    asked for.
     """
-    path = Path(path).resolve()
-    if path.exists() and not path.is_dir():
-        raise ValueError(f"the output {path} is a file, not a folder")
-    if path.exists() and any(path.iterdir()) and not overwrite:
-        raise ValueError(f"{path} is not empty: pass --overwrite to replace the model in it")
-    with _scratch_beside(path / "model" if path.exists() else path) as scratch:
-        yield scratch
-        path.mkdir(exist_ok=True)
-        written = {file.replace(path / file.name).name for file in scratch.iterdir()}
-        for name in set(outdated) - written if written else ():
-            (path / name).unlink(missing_ok=True)
+    kind, headers = output_format(path), [like.headers.get(name, name) if like else name for name in columns]
+
+    def lines(rows: Iterable[Row]) -> Iterator[Sequence[Any]]:
+        return chain([headers], ([row.get(name) for name in columns] for row in rows))
+
+    if kind in ("xlsx", "parquet") and like is None:
+        rows = list(rows)
+    if kind == "xlsx":
+        check_fits(lines(like or rows))
+        write_xlsx(Path(path), lines(rows))
+    elif kind == "parquet":
+        from .parquet import infer_schema, write_parquet
+
+        schema = (like and like.schema) or infer_schema(like.columns if like else columns, like or rows)
+        write_parquet(Path(path), columns, rows, schema)
+    elif kind in ("json", "jsonl"):
+        with _opened(path, "utf-8") as file:
+            file.writelines(_json_array(rows) if kind == "json" else (as_json(row) + "\n" for row in rows))
+    else:
+        with _opened(path, "utf-8-sig") as file:  # Excel needs the byte-order mark to read UTF-8
+            writer = csv.writer(file, delimiter="," if kind == "csv" else "\t")
+            writer.writerows(map(_csv_cell, line) for line in lines(rows))
 
 
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".nutgraf-") as scratch:
-        yield Path(scratch)
+def _opened(path: FilePath, encoding: str) -> TextIO:
+    """Half an emoji, which JSON can hold, goes out as its escape."""
+    opener: Any = gzip.open if is_gzipped(path) else open
+    return opener(path, "wt", encoding=encoding, errors="backslashreplace", newline="")
 
 
-def write_rows(path: FilePath, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    """Writes a stream of rows in the format that the file's name stands for."""
-    is_csv = format_of(path) == "csv"
-    opener = gzip.open if is_gzipped(path) else open
-    # Excel needs the byte-order mark to read UTF-8. Half an emoji, which JSON can hold, goes out as its escape.
-    encoding = "utf-8-sig" if is_csv else "utf-8"
-    with opener(path, "wt", encoding=encoding, errors="backslashreplace", newline="") as file:
-        if is_csv:
-            writer = csv.writer(file)
-            writer.writerow(map(_csv_cell, columns))
-            writer.writerows([_csv_cell(row.get(name)) for name in columns] for row in rows)
-        else:
-            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+def _json_array(rows: Iterable[Row]) -> Iterator[str]:
+    yield "["
+    yield from (("," if index else "") + "\n" + as_json(row) for index, row in enumerate(rows))
+    yield "\n]\n"
 
 
 def _csv_cell(value: Any) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else json.dumps(value, ensure_ascii=False)
-    return "'" + value if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    text = as_text(value)
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -1,6 +1,5 @@
 """Extractive baselines for English and Chinese."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -8,13 +7,11 @@ from statistics import fmean
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..data.columns import Pair
+from ..data.pairs import Pair
+from ..models.sentences import split_sentences
 from ..models.text import clean, split_words, word_spans
 from .tokens import ScoringTokenizer
 
-_SENTENCE_BREAK = re.compile(
-    r"\n|(?<=[。！？；])(?![。！？；”’）])|(?<=[.!?])(?:\s+|(?<=[a-z].)(?=[A-Z]))|(?<=[!?;])(?=[\u3400-\u9fff])"
-)
 _MAX_SENTENCES = 500  # the graph methods are quadratic in this
 # Tuned on the validation splits of reviews-electronics and complaints-zh.
 LEAD_WORDS = {False: 8, True: 24}  # by whether the data is Chinese
@@ -22,8 +19,7 @@ _PACSUM_EARLIER_WEIGHT = -2.0  # its threshold on similarity scored best at 0
 
 
 def sentences_of(text: str) -> list[str]:
-    sentences = (" ".join(part.split()) for part in _SENTENCE_BREAK.split(clean(text)))
-    return [sentence for sentence in sentences if any(map(str.isalnum, sentence))][:_MAX_SENTENCES] or [""]
+    return split_sentences(text)[:_MAX_SENTENCES] or [""]
 
 
 def lead(pairs: Sequence[Pair], tokenizer: ScoringTokenizer) -> list[str]:

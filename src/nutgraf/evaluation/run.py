@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from os import fspath
 from typing import Any
 
-from ..data.columns import read_pairs
 from ..data.formats import FilePath
+from ..data.pairs import read_pairs
 from ..loading import ModelName
 from ..summarizing import summarize_texts
 from .baselines import BASELINES
-from .metric import SummaryMetric
+from .scores import score_summaries
 from .tokens import ScoringTokenizer
 
 DEFAULT_MODEL = "bundled"
@@ -26,7 +26,7 @@ def evaluate_models(
     **generate: Any,
 ) -> dict[str, dict[str, float]]:
     """Each model's `SummaryMetric` scores, by default the bundled models'. Further arguments go to `generate`."""
-    pairs = read_pairs([test], text_column, summary_column, encoding)
+    pairs = read_pairs([test], text_column, summary_column, encoding, split="test")
     texts, references = [pair.text for pair in pairs], [pair.summary for pair in pairs]
 
     def scores(model: ModelName | None) -> dict[str, float]:
@@ -34,6 +34,6 @@ def evaluate_models(
             summaries = BASELINES[model](pairs, ScoringTokenizer(references))
         else:
             summaries = summarize_texts(texts, model, device, **generate)
-        return SummaryMetric().compute(predictions=summaries, references=references, sources=texts)
+        return score_summaries(summaries, references, texts)
 
     return {fspath(model): scores(model) for model in models} or {DEFAULT_MODEL: scores(None)}

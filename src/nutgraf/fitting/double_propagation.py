@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..models.lexicon import Lexicon, WordType
 from ..models.text import word_key
-from .stop_words import NEUTRAL_VERBS, is_candidate
+from .stop_words import NEUTRAL_SEEDS, is_candidate
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -83,7 +83,7 @@ class _Evidence:
         roles = self.roles[word]
         fixed_phrase = max((n for role, n in roles.items() if role.startswith("before ") and n >= 10), default=0)
         return (
-            word not in NEUTRAL_VERBS
+            word not in NEUTRAL_SEEDS
             and 2 * (roles["grammar"] + roles["whole product"] + fixed_phrase) <= self.uses[word]
         )
 

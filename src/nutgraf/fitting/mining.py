@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from tqdm.auto import tqdm
 
-from ..data.columns import read_texts
 from ..data.formats import FilePath
-from ..data.writing import staged_file
+from ..data.pairs import read_texts
+from ..data.staging import staged_file
 from ..models.lexicon import Lexicon
 from ..models.text import clean
 from .double_propagation import double_propagation

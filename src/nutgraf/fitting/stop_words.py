@@ -9,15 +9,17 @@ _GENERIC_NOUNS = """
     people person anyone everyone someone something anything everything nothing guy guys
     wife husband son daughter mom mother dad father friend friends sister brother
     review reviews star stars opinion luck job news number amount couple rest end side place reviewer reviewers
-    product products item items purchase experience deal difference piece choice
+    product products item items purchase experience deal difference piece choice buy hit bang half
+    junk crap disappointment
 """
 _NEUTRAL_ADJECTIVES = """
     other same first second third last next previous many much more most less least few several own only such
     whole entire overall different certain particular various main actual current due sure able regular
+    little basic looking priced built designed sized everyday
 """
 
-# Sentiment lists have these, but a review says "does not work" as readily as "works".
-NEUTRAL_VERBS = frozenset(("work", "works", "worked", "working"))
+# Sentiment lists have these, but a review says "does not work" as readily as "works", and a Fire is a tablet.
+NEUTRAL_SEEDS = frozenset(("work", "works", "worked", "working", "fire", "pay", "play", "hand", "friend", "want"))
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from ..data.columns import Pair
+from ..data.pairs import Pair
 from ..models.lexicon import Lexicon, WordType
 from ..models.text import clean, split_chunk, word_key
 from ..models.token_ids import RESERVED_WORDS

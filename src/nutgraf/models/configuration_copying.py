@@ -1,12 +1,17 @@
 """The settings that both model families share."""
 
-from dataclasses import fields
+from dataclasses import field, fields
 from typing import Any
 
 from transformers import PreTrainedConfig
 
 from .token_ids import BOS, EOS, PAD, RESERVED_WORDS, SPELLING_TOKENS
 from .versioning import FORMAT_VERSION, require_readable
+
+
+def _pipelines() -> dict[str, Any]:
+    """A new one each time, since `pipeline` changes what it is given."""
+    return {"summarization": {"impl": "pipeline_summarization.SummarizationPipeline", "pt": ["AutoModelForSeq2SeqLM"]}}
 
 
 class CopyingConfig(PreTrainedConfig):
@@ -18,7 +23,11 @@ class CopyingConfig(PreTrainedConfig):
         trained_source_words: how much of each text training read.
         distance_penalty: attention to the word at position k past that is scaled by (that / k) to this power, so
             that the sheer bulk of a long text does not drown its opening.
-        source_bonus: in decoding, how much likelier the words of the source become, generated or copied.
+        grounded: hold summaries to the rules of `Grounding`.
+        styled: tell the decoder each summary's polarity and detail (see `StyleControl`).
+        detail: how many of the text's uncommon words a styled summary aims for: 0, 1, or 2 for several.
+        caution: how far, in logits, the choice of polarity leans to negative and away from neutral.
+        provenance: what the model's card says of its training and results.
         copy_cues: let the attention see which source words were just written (see `Pointer`).
     """
 
@@ -29,10 +38,14 @@ class CopyingConfig(PreTrainedConfig):
     generated_size: int = len(RESERVED_WORDS)
     max_summary_words: int = 20
     copy_cues: bool = True
-    source_bonus: float | int = 1.0
+    grounded: bool = True
+    styled: bool = True
+    detail: int = 2
+    caution: float | int = 1.0
     trained_source_words: int = 256
     distance_penalty: float | int = 3.0
     dropout: float | int = 0.1
+    provenance: dict = field(default_factory=dict)
     use_cache: bool = True
     is_encoder_decoder: bool = True
     pad_token_id: int = PAD
@@ -41,15 +54,36 @@ class CopyingConfig(PreTrainedConfig):
     decoder_start_token_id: int = BOS
 
     def validate_sizes(self) -> None:
-        for field in fields(self):
-            is_size = field.name.endswith(("_size", "_layers", "_heads", "_topics", "_buckets", "_pieces", "_words"))
-            if is_size and field.type is int and getattr(self, field.name) < 1:
-                raise ValueError(f"{field.name} must be at least 1")
+        for setting in fields(self):
+            is_size = setting.name.endswith(("_size", "_layers", "_heads", "_topics", "_buckets", "_pieces", "_words"))
+            if is_size and setting.type is int and getattr(self, setting.name) < 1:
+                raise ValueError(f"{setting.name} must be at least 1")
+
+    def validate_detail(self) -> None:
+        if self.detail not in (0, 1, 2):
+            raise ValueError("detail must be 0, 1 or 2")
 
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
         require_readable(config_dict, "this checkpoint")
-        return super().from_dict(config_dict, **kwargs)
+        return super().from_dict(
+            {key: value for key, value in config_dict.items() if key != "custom_pipelines"}, **kwargs
+        )
+
+    def to_diff_dict(self) -> dict[str, Any]:
+        """What config.json holds, which always says where the checkpoint's own code is."""
+        return super().to_diff_dict() | {"auto_map": self._code_map(), "custom_pipelines": _pipelines()}
+
+    @classmethod
+    def _code_map(cls) -> dict[str, str]:
+        module = cls.__module__.rpartition(".")[2]
+        model = f"{module.replace('configuration', 'modeling')}.{cls.__name__.removesuffix('Config')}ForConditionalGeneration"
+        return {"AutoConfig": f"{module}.{cls.__name__}", "AutoModel": model, "AutoModelForSeq2SeqLM": model}
+
+    @property
+    def custom_pipelines(self) -> dict[str, Any]:
+        """`pipeline` demands `trust_remote_code` of a config that has any, so only a checkpoint's own code shows it."""
+        return _pipelines() if __name__.startswith("transformers_modules.") else {}
 
     @property
     def first_spelling_id(self) -> int:

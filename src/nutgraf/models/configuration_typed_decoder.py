@@ -20,6 +20,7 @@ class TypedDecoderConfig(CopyingConfig):
         word_dropout: the share of source words read as unknown in training, which teaches the model to copy them.
         type_loss_weight: lambda in equation 10.
         gumbel_temperature: tau in equation 8.
+        type_noise: sample the type in training, as the paper does. Without it, the loss takes the expectation.
         right_type_reward, wrong_type_reward: equation 12.
         type_decoding: for HTD and RHTD. `argmax` keeps only the likeliest type's words (equation 4); `soft` weights
             each word by its type's probability.
@@ -38,6 +39,7 @@ class TypedDecoderConfig(CopyingConfig):
     word_dropout: float | int = 0.1
     type_loss_weight: float | int = 1.0
     gumbel_temperature: float | int = 1.0
+    type_noise: bool = True
     right_type_reward: float | int = 1.0
     wrong_type_reward: float | int = 0.3
     type_decoding: str = "soft"

@@ -19,13 +19,21 @@ class EncodedSource(ModelOutput):
     last_hidden_state: Tensor  # [batch, words, size]
     words: Words = None  # type: ignore[assignment]  # a ModelOutput's later fields must default to None
     prior: Tensor = None  # type: ignore[assignment]  # [batch, words] added to the logits of attention over the source
+    mean: Tensor = None  # type: ignore[assignment]  # [batch, size]
     for_decoder: Any = None  # a tuple of [batch, ...] that the family's decoder needs, computed once
+    style: Tensor | None = None  # [batch, size of the decoder's inputs]
+    is_negative: Tensor | None = None  # [batch] whether the style is
 
     def select(self, rows: Tensor) -> "EncodedSource":
         for_decoder = tuple(tensor.index_select(0, rows) for tensor in self.for_decoder)
-        return EncodedSource(
-            self.last_hidden_state.index_select(0, rows), self.words.select(rows), self.prior[rows], for_decoder
-        )
+        tensors = {name: value.index_select(0, rows) for name, value in vars(self).items() if isinstance(value, Tensor)}
+        return EncodedSource(words=self.words.select(rows), for_decoder=for_decoder, **tensors)
+
+    def styled(self, inputs: Tensor) -> Tensor:
+        """The decoder's [batch * beams, steps, size] inputs, each with its row's style."""
+        if self.style is None:
+            return inputs
+        return (inputs.unflatten(0, (len(self.style), -1)) + self.style[:, None, None].to(inputs.dtype)).flatten(0, 1)
 
 
 @dataclass
@@ -150,7 +158,11 @@ class CopyHead(nn.Module):
 
     def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         """[steps] for target output ids that the model can write."""
+        return -self.log_probabilities(steps, source, targets)
+
+    def log_probabilities(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
+        """[steps] log P(w) at the targets."""
         source_ids = source.output_ids[steps.rows]
-        return -target_log_probability(
+        return target_log_probability(
             self.log_vocabulary(steps), steps.attention, self.gate(steps), source_ids, targets
         )

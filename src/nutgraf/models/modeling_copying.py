@@ -1,30 +1,35 @@
 """What both model families do alike: the loss, the logits and `generate`, over words that may be copied."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, pad
-from transformers import GenerationConfig, GenerationMixin, PreTrainedModel
+from transformers import GenerationConfig, GenerationMixin, LogitsProcessorList
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
 from .copying import IMPOSSIBLE, CopyHead, DecoderCache, EncodedSource, Steps
+from .generation import BadPhrases, Scores, SpellingStreamer, spelt
+from .grounding import Grounding, Role
 from .search import search
+from .self_contained import SelfContainedModel
 from .spelling import Words, rounded_up
-from .token_ids import BOS, EOS, PAD, RESERVED_WORDS
+from .style import Polarity, StyleControl
+from .token_ids import BOS, EOS, PAD
 
-# `custom_generate` would silently drop these.
-_STOCK_LOOP_ONLY = (
-    "synced_gpus",
+_STOCK_LOOP_ONLY = ("synced_gpus", "penalty_alpha", "num_beam_groups")  # `custom_generate` would silently drop these
+# These read or write token ids while a summary grows, when it has only output ids.
+_UNSUPPORTED = (
+    "stop_strings",
+    "prefix_allowed_tokens_fn",
     "assistant_model",
-    "tokenizer",
     "prompt_lookup_num_tokens",
-    "penalty_alpha",
-    "num_beam_groups",
+    "guidance_scale",
 )
+_GENERATED_WORDS_ONLY = ("decoder_input_ids", "forced_bos_token_id", "begin_suppress_tokens", "eos_token_id")
 
 
 @dataclass
@@ -39,13 +44,18 @@ class SummaryOutput(ModelOutput):
     cache: DecoderCache | None = None
 
 
-class CopyingModel(PreTrainedModel, GenerationMixin):
+class CopyingModel(SelfContainedModel, GenerationMixin):
     """A family supplies `encode`, `decode` and a `head`."""
 
     accepts_loss_kwargs = False
     extra_input_names: tuple[str, ...] = ()  # the tokenizer's other columns, which `encode` receives
     vocabulary_tensors: tuple[str, ...] = ()  # those with a row for each token id
     head: CopyHead
+    word_roles: Tensor  # [vocabulary, roles]
+
+    def add_controls(self, memory_size: int, input_size: int) -> None:
+        self.style = StyleControl(self.config, memory_size, input_size) if self.config.styled else None
+        self.register_buffer("word_roles", torch.zeros(self.config.vocab_size, len(Role), dtype=torch.bool))
 
     def encode(self, words: Words, **inputs: Any) -> EncodedSource:
         raise NotImplementedError
@@ -59,19 +69,23 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
         cache.length += ids.shape[1]
         return steps
 
-    def distribution(self, steps: Steps, source: Words) -> Tensor:
-        """[steps, output ids]: the head's, with `source_bonus` on the source's words but for sentence ends."""
-        probabilities = self.head.distribution(steps, source)
-        if self.config.source_bonus == 1:
-            return probabilities
-        ids = source.output_ids[steps.rows]
-        bonus = torch.where(ids >= len(RESERVED_WORDS), self.config.source_bonus, 1.0)
-        probabilities = probabilities.scatter(1, ids, probabilities.gather(1, ids) * bonus)
-        return probabilities / probabilities.sum(-1, keepdim=True)
-
     def collapse(self, token_ids: Tensor, mask: Tensor | None = None) -> Words:
         is_token = token_ids > PAD if mask is None else mask.bool()
         return Words.collapse(token_ids.long(), is_token, self.config.first_spelling_id, self.config.generated_size)
+
+    def with_style(self, source: EncodedSource) -> EncodedSource:
+        """Gives the source the style that its summary should have."""
+        if self.style is not None:
+            polarity = self.style.polarity(source.mean)
+            source.style, source.is_negative = self.style(polarity), polarity == Polarity.NEGATIVE
+        return source
+
+    def grounding(self, source: EncodedSource) -> Grounding | None:
+        return Grounding(self.word_roles, source.words, source.is_negative) if self.config.grounded else None
+
+    def encoded(self, memory: Tensor, words: Words) -> EncodedSource:
+        prior = self.attention_prior(words)
+        return EncodedSource(memory, words, prior, (prior.softmax(-1).to(memory.dtype)[:, None] @ memory).squeeze(1))
 
     def attention_prior(self, words: Words) -> Tensor:
         """[batch, words] logits: 0 as far as training read and at the end token, and `IMPOSSIBLE` on padding."""
@@ -96,11 +110,11 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
         if source is None:
             if input_ids is None:
                 raise ValueError("pass the tokenizer's output, as in model(**batch)")
-            source = self.encode(self.collapse(input_ids, attention_mask), **inputs)
+            source = self.with_style(self.encode(self.collapse(input_ids, attention_mask), **inputs))
         if labels is not None:
             summary = self.collapse(labels)
             targets = source.words.output_ids_of(summary)  # [batch, steps]
-            ids, written = (pad(words[:, :-1], (1, 0), value=BOS) for words in (summary.ids, targets))
+            ids, written = _shifted(summary.ids), _shifted(targets)
         elif decoder_input_ids is not None:
             ids, written = source.words.vocabulary_ids(decoder_input_ids), decoder_input_ids
         else:
@@ -110,43 +124,73 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
         steps = self.advance(ids, written, source, cache)
         loss = logits = None
         if labels is not None:
-            loss = self._loss(steps, source.words, targets.flatten())
+            total = self._losses(steps, source.words, targets.flatten()).sum()
+            loss = total / self._is_writable(targets).sum().clamp(min=1)
         if labels is None or not (self.training or loss_only):
-            logits = self.distribution(steps, source.words).log().view(*ids.shape, -1)
+            logits = self.head.distribution(steps, source.words).log().view(*ids.shape, -1)
         return SummaryOutput(loss=loss, logits=logits, cache=cache if use_cache else None)
 
-    def _loss(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
-        # A word that the model can neither generate nor copy teaches nothing, so it never learns to write <unk>.
-        writable = (targets >= EOS) & (self.head.copies | (targets < self.config.generated_size))
+    def word_losses(self, source: EncodedSource, ids: Tensor, targets: Tensor, sampled: bool = False) -> Tensor:
+        """[batch * samples, steps] for summaries given as vocabulary `ids` and as `targets`, their output ids.
+
+        For summaries that the model `sampled` itself, these are plain negative log-probabilities.
+        """
+        steps = self.advance(_shifted(ids), _shifted(targets), source, DecoderCache())
+        return self._losses(steps, source.words, targets.flatten(), sampled).view_as(targets)
+
+    def _is_writable(self, targets: Tensor) -> Tensor:
+        """A word that the model can neither generate nor copy teaches nothing, so it never learns to write <unk>."""
+        return (targets >= EOS) & (self.head.copies | (targets < self.config.generated_size))
+
+    def _losses(self, steps: Steps, source: Words, targets: Tensor, sampled: bool = False) -> Tensor:
+        writable = self._is_writable(targets)
+        index = writable.argsort(descending=True, stable=True)
         if writable.is_cpu:  # most steps are padding, but counting them would stall a GPU
-            index = writable.argsort(descending=True, stable=True)[: rounded_up(int(writable.sum()))]
-            steps, targets, writable = steps.select(index), targets[index], writable[index]
-        steps.features = dropout(steps.features, self.config.dropout, self.training)
-        losses = self.head.losses(steps, source, targets.clamp(min=EOS))
-        return (losses * writable).sum() / writable.sum().clamp(min=1)
+            index = index[: rounded_up(int(writable.sum()))]
+        steps, kept = steps.select(index), targets[index].clamp(min=EOS)
+        if sampled:
+            losses = -self.head.log_probabilities(steps, source, kept)
+        else:
+            steps.features = dropout(steps.features, self.config.dropout, self.training)
+            losses = self.head.losses(steps, source, kept)
+        return losses.new_zeros(len(targets)).index_copy(0, index, losses) * writable
 
     @torch.no_grad()
     def generate(
-        self, inputs: Tensor | None = None, generation_config: GenerationConfig | None = None, **kwargs: Any
+        self,
+        inputs: Tensor | None = None,
+        generation_config: GenerationConfig | None = None,
+        plain: bool = False,
+        **kwargs: Any,
     ) -> Any:
-        """transformers' `generate`, with lengths counted in words and copied words spelt out in the result."""
+        """transformers' `generate`, with lengths counted in words and copied words spelt out in the result.
+
+        `plain` turns the style and the grounding off.
+        """
 
         def setting(name: str) -> Any:
-            places = (kwargs.get(name), getattr(generation_config, name, None), getattr(self.generation_config, name))
+            places = (
+                kwargs.get(name),
+                getattr(generation_config, name, None),
+                getattr(self.generation_config, name, None),
+            )
             return next((value for value in places if value is not None), None)
 
-        banned = chain(setting("suppress_tokens") or [], *setting("bad_words_ids") or [])
-        if any(id_ >= self.config.generated_size for id_ in banned):
-            raise ValueError("only words that the model generates can be banned, in their vocabulary spelling")
-        if (kwargs.get("decoder_input_ids", torch.zeros(1)) >= self.config.generated_size).any():
-            raise ValueError("a summary's prefix can hold only words that the model generates")
+        _refuse_unsupported(setting, self.config.generated_size)
         input_ids = kwargs.pop("input_ids", inputs)
         if input_ids is None:
             raise ValueError("pass the tokenizer's output, as in model.generate(**batch)")
         words = self.collapse(input_ids, kwargs.pop("attention_mask", None))
         source = self.encode(words, **{name: kwargs.pop(name, None) for name in self.extra_input_names})
-
-        defaults = {}
+        grounding = None if plain else self.grounding(self.with_style(source))
+        processors = [grounding] if grounding else []
+        defaults: dict[str, Any] = {}
+        suppressed = [int(id_) for id_ in setting("suppress_tokens") or []]
+        phrases = [*(setting("bad_words_ids") or []), *([id_] for id_ in suppressed if id_ > EOS)]
+        if phrases:
+            processors.append(BadPhrases(phrases, words))
+            kwargs |= {"bad_words_ids": None, "suppress_tokens": [id_ for id_ in suppressed if id_ <= EOS] or None}
+        kwargs["logits_processor"] = LogitsProcessorList([*processors, *(kwargs.get("logits_processor") or [])])
         if setting("max_length") is None and setting("max_new_tokens") is None:
             shortest = max(setting("min_length") or 0, setting("min_new_tokens") or 0)
             defaults["max_new_tokens"] = max(self.config.max_summary_words, shortest) + 1
@@ -161,15 +205,26 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
         else:
             generation_config = GenerationConfig(**generation_config.to_dict() | defaults)
         if kwargs.get("streamer") is not None:
-            kwargs["streamer"] = _SpellingStreamer(kwargs["streamer"], words)
+            kwargs["streamer"] = SpellingStreamer(kwargs["streamer"], words)
         elif not any(map(kwargs.get, _STOCK_LOOP_ONLY)):
             kwargs.setdefault("custom_generate", search)
 
         result = super().generate(words.output_ids, generation_config, encoder_outputs=source, **kwargs)
         if isinstance(result, Tensor):
-            return _spelt(result, words)
-        result.sequences = _spelt(result.sequences, words)
+            return spelt(result, words)
+        for name in result.keys() & {"scores", "logits"}:
+            result[name] = Scores(result[name])
+            result[name].output_ids = result.sequences
+        result.sequences = spelt(result.sequences, words)
         return result
+
+    def compute_transition_scores(
+        self, sequences: Tensor, scores: Scores, beam_indices: Tensor | None = None, normalize_logits: bool = False
+    ) -> Tensor:
+        """[sequences, words]: one score for each word written, however many ids spell it."""
+        if not isinstance(scores, Scores):
+            raise ValueError("pass the scores or logits just as generate returned them")
+        return scores.of_chosen(beam_indices, normalize_logits)
 
     @classmethod
     def _supports_default_dynamic_cache(cls) -> bool:
@@ -192,27 +247,18 @@ class CopyingModel(PreTrainedModel, GenerationMixin):
             super()._init_weights(module)
 
 
-def _spelt(output_ids: Tensor, source: Words) -> Tensor:
-    is_empty = (source.ids[:, :1] == EOS) | ~source.mask[:, :1]
-    is_empty = is_empty.repeat_interleave(len(output_ids) // len(is_empty), 0)
-    return source.spell_out(output_ids.masked_fill(is_empty & (output_ids != BOS), EOS))
+def _shifted(ids: Tensor) -> Tensor:
+    return pad(ids[:, :-1], (1, 0), value=BOS)
 
 
-class _SpellingStreamer:
-    """Hands a streamer each new word as the tokenizer's ids."""
-
-    def __init__(self, streamer: Any, source: Words) -> None:
-        if len(source.ids) > 1:
-            raise ValueError("a streamer takes one text at a time")
-        self.streamer, self.source = streamer, source
-        self.written: list[int] = []
-        self.sent = 0
-
-    def put(self, output_ids: Tensor) -> None:
-        self.written += output_ids.flatten().tolist()
-        tokens = _spelt(self.source.ids.new_tensor([self.written]), self.source).cpu()
-        self.streamer.put(tokens[:, self.sent :])
-        self.sent = tokens.shape[1]
-
-    def end(self) -> None:
-        self.streamer.end()
+def _refuse_unsupported(setting: Callable[[str], Any], generated_size: int) -> None:
+    for name in _UNSUPPORTED:
+        if setting(name) is not None:
+            raise ValueError(f"nutgraf's models do not support {name}")
+    bias = setting("sequence_bias") or []
+    given = {name: setting(name) for name in _GENERATED_WORDS_ONLY} | {
+        "sequence_bias": [i for ids in (bias if isinstance(bias, dict) else (one[0] for one in bias)) for i in ids]
+    }
+    for name, ids in given.items():
+        if ids is not None and (torch.as_tensor(ids) >= generated_size).any():
+            raise ValueError(f"{name} can hold only words that the model generates, not those that it only copies")

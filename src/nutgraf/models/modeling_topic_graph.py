@@ -14,7 +14,7 @@ from .graph_attention import GraphLayer, dense_aggregate
 from .graph_dgl import dgl_aggregate, to_heterograph
 from .modeling_copying import CopyingModel
 from .spelling import Words
-from .tokenization_topic_graph import EXTRA_INPUTS
+from .tokenization_topic_graph import EXTRA_INPUTS, TopicGraphTokenizer
 from .topics import TopicExtractor
 from .transformer_decoder import DecoderLayer, sinusoids
 from .windows import encode_words, split_sentences
@@ -26,9 +26,9 @@ class TopicGraphForConditionalGeneration(CopyingModel):
     """BERT and LDA describe the words, graph attention relates them, and a Transformer decoder writes or copies."""
 
     config: TopicGraphConfig
-    config_class = TopicGraphConfig
+    config_class, tokenizer_class = TopicGraphConfig, TopicGraphTokenizer
     extra_input_names = EXTRA_INPUTS
-    vocabulary_tensors = ("embedding.weight", "static_vectors")
+    vocabulary_tensors = ("embedding.weight", "static_vectors", "word_roles")
     batch_characters = 16_000
     _supports_sdpa = True
     _keep_in_fp32_modules_strict = ["topics", "static_vectors"]
@@ -59,6 +59,7 @@ class TopicGraphForConditionalGeneration(CopyingModel):
         self.summary_norm = nn.LayerNorm(size)
         self.pointer = Pointer(size, size, size, config.copy_cues and config.use_copy)
         self.head = CopyHead(2 * size, size, config.generated_size, copies=config.use_copy)
+        self.add_controls(size, size)
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Embedding:
@@ -108,13 +109,14 @@ class TopicGraphForConditionalGeneration(CopyingModel):
         states = self.source_norm(nodes["word"])
         memory = states.new_zeros(*words.mask.shape, states.shape[-1]).index_put((words.mask,), states)
         layers: Any = self.decoder_layers
-        keys_and_values = tuple(layer.source_attention.keys_and_values(memory) for layer in layers)
-        return EncodedSource(memory, words, self.attention_prior(words), keys_and_values)
+        source = self.encoded(memory, words)
+        source.for_decoder = tuple(layer.source_attention.keys_and_values(memory) for layer in layers)
+        return source
 
     def decode(self, ids: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache) -> Steps:
         memory = source.last_hidden_state  # [batch, words, size]
         positions = torch.arange(cache.length, cache.length + ids.shape[1], device=ids.device)
-        inputs = self.embedding(ids) + sinusoids(positions, memory.shape[-1]).to(self.dtype)
+        inputs = source.styled(self.embedding(ids)) + sinusoids(positions, memory.shape[-1]).to(self.dtype)
         if self.config.use_copy:
             # A word of the source is also read as it stands there, which is all that is known of a rare one.
             match = source.words.matches(written).view(len(memory), -1, memory.shape[1])

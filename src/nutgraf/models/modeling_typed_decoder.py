@@ -11,6 +11,7 @@ from .copying import CopyHead, DecoderCache, EncodedSource, Pointer, Steps
 from .modeling_copying import CopyingModel
 from .spelling import Words, rounded_up
 from .token_ids import EOS, UNKNOWN
+from .tokenization_typed_decoder import TypedDecoderTokenizer
 from .typed_heads import HardTypedHead, SoftTypedHead, TypedHead
 
 _WORDS_IN_CACHE = 4096
@@ -56,8 +57,8 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
     """Seq2Seq, PGNet, STD, HTD or RHTD, by `config.architecture`. They differ only in the head."""
 
     config: TypedDecoderConfig
-    config_class = TypedDecoderConfig
-    vocabulary_tensors = ("embedding.weight", "embedding.frozen", "head.word_types")
+    config_class, tokenizer_class = TypedDecoderConfig, TypedDecoderTokenizer
+    vocabulary_tensors = ("embedding.weight", "embedding.frozen", "head.word_types", "word_roles")
     batch_characters, is_small = 260_000, True  # for the pipeline
 
     def __init__(self, config: TypedDecoderConfig) -> None:
@@ -69,6 +70,7 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         self.summary_lstm = nn.LSTM(config.embedding_size, config.decoder_size)
         self.pointer = Pointer(config.decoder_size, memory_size, config.embedding_size, config.copy_cues)
         self.head = _head(config, config.decoder_size + memory_size)
+        self.add_controls(memory_size, config.embedding_size)
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Embedding:
@@ -86,7 +88,7 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         # One mask for all of a row's words: drawing one for each word would take a fifth of the step on a CPU.
         return vectors * dropout(torch.ones_like(vectors[:1]), self.config.dropout)
 
-    def _read(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
         if self.training or not ids.is_cpu or ids.numel() <= _WORDS_IN_CACHE:
             return self.source_lstm(self._embed(ids), mask)
         # A few rows at a time stay in the processor's cache, and skip the padding that only longer rows need.
@@ -103,13 +105,12 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
             dropped = (torch.rand(ids.shape, device=ids.device) < self.config.word_dropout) & (ids > EOS)
             types = self.head.word_types[ids] if isinstance(self.head, TypedHead) else 0
             ids = torch.where(dropped, UNKNOWN + types, ids)
-        memory = self._read(ids, words.mask)  # h_k, [batch, words, 2 * hidden_size]
-        prior = self.attention_prior(words)
-        mean = prior.softmax(-1).to(memory.dtype)[:, None] @ memory
-        return EncodedSource(memory, words, prior, (self.bridge(mean.squeeze(1)),))
+        source = self.encoded(self._states(ids, words.mask), words)  # h_k, [batch, words, 2 * hidden_size]
+        source.for_decoder = (self.bridge(source.mean),)
+        return source
 
     def decode(self, ids: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache) -> Steps:
-        memory, inputs = source.last_hidden_state, self._embed(ids)
+        memory, inputs = source.last_hidden_state, source.styled(self._embed(ids).transpose(0, 1)).transpose(0, 1)
         if cache.length:
             hidden, cell = cache.tensors["hidden"], cache.tensors["cell"]  # [batch * beams, decoder_size]
         else:

@@ -4,6 +4,7 @@ Most summaries end within five words while the longest of a batch takes twenty, 
 to the end. These give the same results, and hand anything beyond plain search back to those loops.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from transformers import GenerationConfig
 from transformers.generation import EosTokenCriteria, GenerationMixin, MaxLengthCriteria
 
 from .copying import IMPOSSIBLE, DecoderCache
+from .grounding import Grounding
 from .token_ids import EOS
 
 _GPU_STEPS_BETWEEN_CHECKS = 4  # a check makes the host wait for the device
@@ -29,8 +31,10 @@ def search(
 ) -> Any:
     """For `custom_generate`."""
     config, has_beams = generation_config, generation_config.num_beams > 1
+    grounding = next((one for one in logits_processor if isinstance(one, Grounding)), None)
     is_plain = (
-        not (logits_processor or config.do_sample or config.return_dict_in_generate or config.early_stopping == "never")
+        all(one is grounding for one in logits_processor)
+        and not (config.do_sample or config.return_dict_in_generate or config.early_stopping == "never")
         and {type(criteria) for criteria in stopping_criteria} == {EosTokenCriteria, MaxLengthCriteria}
         and config.eos_token_id in (EOS, [EOS])
         and config.use_cache
@@ -40,23 +44,25 @@ def search(
         stock = GenerationMixin._beam_search if has_beams else GenerationMixin._sample
         return stock(model, input_ids, logits_processor, stopping_criteria, config, **model_kwargs)
     sequences = pad(input_ids, (0, config.max_length - 1))
-    live = _LiveTexts(model, model_kwargs["encoder_outputs"], config.num_beams)
-    return _beam_search(live, sequences, config) if has_beams else _greedy_search(live, sequences)
+    live = LiveTexts(model, model_kwargs["encoder_outputs"], config.num_beams, grounding)
+    return _beam_search(live, sequences, config) if has_beams else follow(live, sequences)
 
 
-class _LiveTexts:
+class LiveTexts:
     """The decoder's state for the texts that are still being summarized."""
 
-    def __init__(self, model: Any, source: Any, beams: int) -> None:
-        self.model, self.source, self.cache = model, source, DecoderCache()
+    def __init__(self, model: Any, source: Any, beams: int, grounding: Grounding | None) -> None:
+        self.model, self.source, self.grounding, self.cache = model, source, grounding, DecoderCache()
         self.beams = torch.arange(beams, device=source.words.ids.device)
         self.rows = torch.arange(len(source.words.ids), device=self.beams.device)  # in the batch
         self.is_done = torch.zeros_like(self.rows, dtype=torch.bool)
 
     def next_distribution(self, written: Tensor) -> Tensor:
-        """[texts * beams, output ids] after reading [texts * beams, 1] output ids."""
-        steps = self.model.advance(self.source.words.vocabulary_ids(written), written, self.source, self.cache)
-        return self.model.distribution(steps, self.source.words)
+        """[texts * beams, output ids] after the [texts * beams, steps] output ids so far."""
+        words, last = self.source.words, written[:, -1:]
+        steps = self.model.advance(words.vocabulary_ids(last), last, self.source, self.cache)
+        probabilities = self.model.head.distribution(steps, words)
+        return self.grounding.restrict(written, probabilities) if self.grounding else probabilities
 
     def finish(self, is_done: Tensor) -> bool:
         """Marks [texts] as done, drops them when that pays, and tells whether all are."""
@@ -68,21 +74,23 @@ class _LiveTexts:
         if running and size <= _WORTH_DROPPING * len(self.rows):
             kept = self.is_done.argsort(stable=True)[:size]
             self.rows, self.is_done, self.source = self.rows[kept], self.is_done[kept], self.source.select(kept)
+            self.grounding = self.grounding and self.grounding.select(kept, self.source.words)
             self.cache.reorder_cache((kept[:, None] * len(self.beams) + self.beams).flatten())
         return not running
 
 
-def _greedy_search(live: _LiveTexts, sequences: Tensor) -> Tensor:
-    """Fills [batch, length]. What follows a row's end token means nothing."""
+def follow(live: LiveTexts, sequences: Tensor, pick: Callable[[Tensor], Tensor] | None = None) -> Tensor:
+    """Fills [batch, length] with each step's `pick`, by default the likeliest. What follows a row's end token means nothing."""
     for position in range(1, sequences.shape[1]):
-        best = live.next_distribution(sequences[live.rows, position - 1 : position]).max(-1).indices
+        probabilities = live.next_distribution(sequences[live.rows, :position])
+        best = pick(probabilities) if pick else probabilities.max(-1).indices
         sequences[live.rows, position] = best
         if live.finish(best == EOS):
             return sequences[:, : position + 1]
     return sequences
 
 
-def _beam_search(live: _LiveTexts, sequences: Tensor, config: GenerationConfig) -> Tensor:
+def _beam_search(live: LiveTexts, sequences: Tensor, config: GenerationConfig) -> Tensor:
     beams, length = config.num_beams, sequences.shape[1]
     growing = sequences.view(-1, beams, length)
     ended = growing.clone()
@@ -92,7 +100,7 @@ def _beam_search(live: _LiveTexts, sequences: Tensor, config: GenerationConfig) 
     for position in range(1, length):
         rows, penalty = live.rows, position**config.length_penalty
         # Twice as many candidates as beams leaves enough that do not end. Only these need their logarithm.
-        probabilities, words = live.next_distribution(growing[rows, :, position - 1].view(-1, 1)).topk(
+        probabilities, words = live.next_distribution(growing[rows, :, :position].flatten(0, 1)).topk(
             2 * beams, sorted=False
         )
         top, index = (probabilities.log() + scores[rows].view(-1, 1)).view(len(rows), -1).topk(2 * beams)

@@ -63,6 +63,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
 
     vocab_files_names = {"vocab_file": "vocab.json"}
     model_input_names = ["input_ids", "attention_mask"]
+    _auto_class = "AutoTokenizer"  # so that saving copies the code too
 
     def __init__(
         self,
@@ -146,6 +147,11 @@ class CopyingTokenizer(PreTrainedTokenizer):
             starts = np.flatnonzero(np.array(columns["input_ids"]) < self.first_spelling_id)
             columns = _cut(columns, slice(starts[max_words] if len(starts) > max_words else None))
         return _ended(columns)
+
+    def word_ids(self, text: str) -> list[int]:
+        """One vocabulary id for each word, and the end token."""
+        ids = CopyingTokenizer._columns(self, text)["input_ids"]
+        return [id_ for id_ in ids if id_ < self.first_spelling_id] + [EOS]
 
     def _whole_words(self, ids: Sequence[int], room: int) -> slice:
         """The most ids that fit the room without cutting a word's spelling."""
@@ -252,6 +258,15 @@ class CopyingTokenizer(PreTrainedTokenizer):
     def _file_contents(self) -> dict[str, str]:
         """What to save under each key of `vocab_files_names`."""
         return {"vocab_file": json.dumps(self.words, ensure_ascii=False, indent=0) + "\n"}
+
+    def is_saved_in(self, folder: Path) -> bool:
+        contents = {folder / self.vocab_files_names[key]: text for key, text in self._file_contents().items()}
+        is_same = all(path.exists() and path.read_text(encoding="utf-8") == text for path, text in contents.items())
+        return is_same and (folder / "tokenizer_config.json").exists()
+
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:
+        """A new repository is private unless `private=False`."""
+        return super().push_to_hub(repo_id, private=private is not False, **kwargs)
 
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str, ...]:
         prefix, paths = f"{filename_prefix}-" if filename_prefix else "", []

@@ -76,31 +76,41 @@ class HardTypedHead(TypedHead):
         copied = (attention.softmax(-1) * (mask * (-gate).sigmoid())[..., None]).sum(1)
         return extended_distribution(torch.cat(generated, -1), copied, source.output_ids[steps.rows])
 
+    def log_probabilities(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
+        reference = self.reference_types(steps, source, targets)
+        log_type = self.log_types(steps).gather(1, reference).squeeze(1)
+        return log_type + self._log_words(steps, source, targets, reference)
+
     def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         reference = self.reference_types(steps, source, targets)
+        type_losses = self.reinforce_losses if self.config.architecture == "rhtd" else self.gumbel_losses
+        log_words = self._log_words(steps, source, targets, reference)
+        return type_losses(self.log_types(steps), reference).squeeze(1) - log_words
+
+    def _log_words(self, steps: Steps, source: Words, targets: Tensor, reference: Tensor) -> Tensor:
+        """[steps] log P(w | its type)."""
         has_type = (self.word_types[source.ids][steps.rows] == reference) & source.mask[steps.rows]  # [steps, words]
-        log_word = target_log_probability(
+        return target_log_probability(
             torch.cat([logits.log_softmax(-1) for logits in self.logits_by_type(steps)], -1),
             steps.attention.masked_fill(~has_type, IMPOSSIBLE),
             steps.gate.masked_fill(~has_type.any(-1), -IMPOSSIBLE),
             source.output_ids[steps.rows],
             targets,
         )
-        type_losses = self.reinforce_losses if self.config.architecture == "rhtd" else self.gumbel_losses
-        return type_losses(self.log_types(steps), reference).squeeze(1) - log_word
 
     def gumbel_losses(self, log_types: Tensor, reference: Tensor) -> Tensor:
         """[steps, 1] the two terms of equation 10 that depend on the type: -log m and the type loss."""
-        noise = _gumbel_noise(log_types) if self.training else 0
+        noise = _gumbel_noise(log_types) if self.training and self.config.type_noise else 0
         log_mask = ((log_types + noise) / self.config.gumbel_temperature).log_softmax(-1)
         return -(log_mask + self.config.type_loss_weight * log_types).gather(1, reference)
 
     def reinforce_losses(self, log_types: Tensor, reference: Tensor) -> Tensor:
         """[steps, 1] whose value is the expected reward forgone and whose gradient is REINFORCE's (equation 12)."""
         right, wrong = self.config.right_type_reward, self.config.wrong_type_reward
-        expected = wrong + (right - wrong) * log_types.detach().gather(1, reference).exp()
-        if not self.training:
+        expected = wrong + (right - wrong) * log_types.gather(1, reference).exp()
+        if not (self.training and self.config.type_noise):
             return right - expected
+        expected = expected.detach()
         sampled = (log_types + _gumbel_noise(log_types)).argmax(-1, keepdim=True)
         advantage = torch.where(sampled == reference, right, wrong) - expected
         surrogate = -advantage * log_types.gather(1, sampled)

@@ -1,26 +1,33 @@
-"""How much training is left."""
+"""Divides a run's steps and time among its stages."""
 
-import time
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .recipes import Recipe
+
+POLISH = "polish"
+_REINFORCE_RATE = 0.03
 
 
 @dataclass(frozen=True)
-class Budget:
-    """A number of steps, and optionally a `time.time()` by which they must end."""
+class Stage:
+    name: str  # an architecture, or `POLISH`
+    share: float
+    rate: float = 1.0  # scales the recipe's learning rates
 
-    steps: int
-    deadline: float | None = None
 
-    def share(self, fraction: float) -> "Budget":
-        """The first part of this budget, from now."""
-        now = time.time()
-        deadline = self.deadline and now + fraction * (self.deadline - now)
-        return Budget(max(1, round(fraction * self.steps)), deadline)
+def plan_stages(architecture: str, started_as: str | None, recipe: Recipe, was_polished: bool) -> list[Stage]:
+    if recipe.polish_share and was_polished and started_as == architecture:
+        return [Stage(POLISH, 1)]  # the likelihood alone would undo what the checkpoint's polishing gained
+    share = 1 - recipe.polish_share
+    stages = [Stage(architecture, share)]
+    if architecture == "rhtd" and started_as not in ("htd", "rhtd"):
+        second = share * recipe.reinforce_share
+        stages = [Stage("htd", share - second), Stage("rhtd", second, _REINFORCE_RATE)]
+    return [*stages, Stage(POLISH, recipe.polish_share, recipe.polish_rate)] if recipe.polish_share else stages
 
-    def less(self, steps: int = 0, seconds: float = 0) -> "Budget":
-        return replace(self, steps=max(1, self.steps - steps), deadline=self.deadline and self.deadline - seconds)
 
-    def progress(self, step: int, started: float) -> float:
-        """From 0 to 1, by whichever of the steps and the time is running out first."""
-        by_time = (time.time() - started) / max(1e-9, self.deadline - started) if self.deadline else 0
-        return min(1, max(step / self.steps, by_time))
+def steps_of(stages: Sequence[Stage], total: int) -> list[int]:
+    """They add up to the total. In a very short run, a later stage gets none."""
+    later = [int(stage.share * total) for stage in stages[1:]]
+    return [total - sum(later), *later]

@@ -7,16 +7,21 @@ from typing import Any
 
 import torch
 
-from ..data.columns import Pair
+from ..checkpoints import checkpoint
 from ..data.formats import FilePath
+from ..data.pairs import Pair
 from ..fitting.vocabulary import Vocabulary, fit_vocabulary
+from ..fitting.word_roles import fit_roles
+from ..models.grounding import Role
+from ..models.lexicon import Lexicon
 from ..models.modeling_copying import CopyingModel
 from ..models.text import split_words, word_key
 from ..models.token_ids import EOS
 from ..models.tokenization_copying import CopyingTokenizer
-from .recipes import Recipe, apply_settings
+from .recipes import AS_PUBLISHED, FOR_CHINESE, Recipe, apply_settings
 
 _VOCABULARY_ROWS_PER_MINUTE = 100_000  # of the time limit; they take a twentieth of it
+_LIKELIHOOD_WEIGHT_ALONE = 0.2  # where polishing is the only stage, and must also teach the new data
 Summarizer = tuple[CopyingModel, CopyingTokenizer]
 
 
@@ -43,6 +48,10 @@ class Job:
     def is_mostly_chinese(self) -> bool:
         return self.languages[:1] == ["zh"]
 
+    @property
+    def was_polished(self) -> bool:
+        return bool(self.start and self.start[0].config.provenance.get("settings", {}).get("polish_share"))
+
     def vocabulary(self, recipe: Recipe) -> Vocabulary:
         """The data's frequent words, after those of the checkpoint."""
         sizes = (recipe.vocabulary_words, recipe.generated_words, recipe.min_word_rows)
@@ -57,19 +66,36 @@ class Job:
         """The recipe and the model's config: the user's settings, over the family's, over the checkpoint's."""
         config = self.start[0].config if self.start else new_config
         longest = max(self._longest_summary(), config.max_summary_words)
-        inherited = {"num_beams": self.start[0].generation_config.num_beams or 1} if self.start else {}
-        recipe, config = apply_settings(
-            {"max_summary_words": longest, **defaults, **inherited, **self.settings}, Recipe(), config
-        )
-
+        defaults = (FOR_CHINESE if self.is_mostly_chinese else {}) | defaults
+        defaults |= AS_PUBLISHED if self.recipe == "paper" else {}
+        if self.start:
+            defaults |= {"num_beams": self.start[0].generation_config.num_beams or 1, "styled": config.styled}
+        if self.was_polished and self.architecture == config.architecture:
+            defaults |= {"likelihood_weight": _LIKELIHOOD_WEIGHT_ALONE}
+        recipe, config = apply_settings({"max_summary_words": longest, **defaults, **self.settings}, Recipe(), config)
         config.trained_source_words = max(recipe.max_source_words, config.trained_source_words if self.start else 0)
         return recipe, config
+
+    def complete(self, model: CopyingModel, tokenizer: CopyingTokenizer, recipe: Recipe) -> None:
+        """Gives a model its tokenizer and its words' roles. A checkpoint's words stay as free or as stock as they were."""
+        aspects = getattr(tokenizer, "lexicon", Lexicon()).extended(bundled_lexicon()).aspects
+        roles = fit_roles(self.pairs, tokenizer, aspects, recipe.min_word_rows)
+        if self.start:
+            is_aspect = torch.tensor([word_key(token) in aspects for token in tokenizer.get_vocab()])
+            roles[:, Role.BOUND] &= model.word_roles[:, Role.BOUND] | is_aspect
+            roles[:, Role.OPEN] |= model.word_roles[:, Role.OPEN]
+            roles[:, Role.STOCK] = model.word_roles[:, Role.STOCK]
+        model.word_roles[:], model.tokenizer = roles, tokenizer
 
     def _longest_summary(self) -> int:
         """In words, leaving out the longest thousandth."""
         sample = self.pairs[:: 1 + len(self.pairs) // 5000]
         lengths = sorted(len(split_words(pair.summary, self.by_character)) for pair in sample)
         return lengths[int(0.999 * len(lengths))]
+
+
+def bundled_lexicon() -> Lexicon:
+    return Lexicon.load(f"{checkpoint('reviews-en')}/lexicon.json")
 
 
 @torch.no_grad()

@@ -3,143 +3,169 @@
 import logging
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import torch
-from accelerate import Accelerator
 from tqdm.auto import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from ..models.modeling_copying import CopyingModel
-from .batching import Examples
-from .budget import Budget
+from .budget import POLISH, Stage, steps_of
+from .interruption import Interrupted, deferred_signals
+from .learner import Learner
 from .recipes import Recipe
 
 logger = logging.getLogger(__name__)
 
 _GPU_STEPS_BETWEEN_READINGS = 50  # reading the loss makes the host wait for the device
+_SECONDS_BETWEEN_SAVES = 120
+_VALIDATIONS_TO_FINISH = 4  # the last check, and summarizing the validation texts for the card
+
+
+@dataclass
+class StagePosition:
+    first_step: int
+    started: float  # on the loop's clock
+    deadline: float
+    checks: int
+    best_loss: float
+    progress: float = 0.0
+    checked: int = 0
+    stale: int = 0
+
+
+@dataclass
+class Position:
+    steps: int = 0
+    examples: int = 0
+    stage: int = 0
+    history: list[dict[str, Any]] = field(default_factory=list)
 
 
 class Loop:
-    """Trains a model in one or more stages, each ending on its best validation loss."""
+    """Trains in stages, each ending on its best validation loss. `state` is all that it needs to go on exactly.
+
+    Args:
+        seconds: the limit of a clock that reads 0 at `started`, a `time.time()`, and stands still between runs.
+        save: called with the state every `save_steps`, or else every two minutes, and on a signal.
+    """
 
     def __init__(
         self,
-        model: CopyingModel,
-        training: Examples,
-        validation: Examples,
-        recipe: Recipe,
-        seed: int,
-        accelerator: Accelerator,
+        learner: Learner,
+        stages: Sequence[Stage],
+        steps: int,
+        seconds: float,
+        started: float,
+        save: Callable[[dict[str, Any]], None],
+        save_steps: int | None,
     ) -> None:
-        self.model, self.training, self.validation, self.recipe = model, training, validation, recipe
-        self.accelerator = accelerator
-        self.optimizer = _optimizer(model.to(accelerator.device), recipe)
-        self.peak_rates = [group["lr"] for group in self.optimizer.param_groups]
-        self.prepared, self.optimizer = accelerator.prepare(model, self.optimizer)
-        self.batches: Iterator[list[int]] = training.shuffled(recipe.batch_size, seed)
-        self.validation_batches = validation.by_length(range(len(validation.pairs)), recipe.batch_size)
-        self.steps = self.examples = 0
-        self.history: list[dict[str, Any]] = []
-
-    def run_stage(self, name: str, budget: Budget, rate: float = 1.0) -> None:
-        """`rate` scales the recipe's learning rates. The weights at the start compete with every later checkpoint."""
-        before = time.time()
-        best_loss, best_weights = self._validate(name), self._weights()
-        started, first_step = time.time(), self.steps
-        validation_seconds = max(1e-3, started - before)
-        budget = budget.less(seconds=1.5 * validation_seconds)
-        # Under a time limit, validation may take a twentieth of the time.
-        affordable = (budget.deadline - started) / 20 / validation_seconds if budget.deadline else math.inf
-        checks = max(1, int(min(self.recipe.validations, affordable)))
-        progress, checked, stale = 0.0, 0, 0
-
-        bar_format = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-        bar = tqdm(
-            total=1.0, desc=name, bar_format=bar_format, disable=not self.accelerator.is_main_process, mininterval=1
+        self.learner, self.recipe, self.stages, self.stage_steps = (
+            learner,
+            learner.recipe,
+            stages,
+            steps_of(stages, steps),
         )
-        with bar, logging_redirect_tqdm([logging.getLogger("nutgraf")]):
-            while progress < 1 and stale < self.recipe.patience:
-                loss = self._step(rate * _schedule(progress, 1 / budget.steps, self.recipe))
-                progress = self._agreed(budget.progress(self.steps - first_step, started))
-                if loss.is_cpu or self.steps % _GPU_STEPS_BETWEEN_READINGS == 0:
-                    bar.set_postfix(step=self.steps, loss=f"{loss.item():.2f}", refresh=False)
-                bar.update(progress - bar.n)
-                if int(progress * checks) > checked:
-                    checked, stale = int(progress * checks), stale + 1
-                    latest = self._validate(name)
-                    if latest < best_loss:
-                        best_loss, best_weights, stale = latest, self._weights(), 0
-                    elif not math.isfinite(latest):
-                        self._report_divergence()
-                        break
-        if stale >= self.recipe.patience:
-            logger.info("stopped early: the validation loss has not improved in %d checks", stale)
-        self.model.load_state_dict(best_weights)
+        self.seconds, self.origin, self.save, self.save_steps = seconds, started, save, save_steps
+        self.position = Position()
+        self.in_stage: StagePosition | None = None
+        self.best_weights: dict[str, torch.Tensor] = {}
+        self.saved_at = time.time()
 
-    def _report_divergence(self) -> None:
-        """An error, unless there is an improved checkpoint to keep."""
-        losses = [check["validation_loss"] for check in self.history]
-        cause = f"the loss is no longer finite at step {self.steps}: try a lower learning_rate with --set"
-        if not any(loss < losses[0] for loss in losses):
-            raise FloatingPointError(cause)
-        self.history.pop()
-        logger.warning("%s; keeping the best checkpoint before that", cause)
+    def clock(self) -> float:
+        return time.time() - self.origin
 
-    def _step(self, rate: float) -> torch.Tensor:
-        for group, peak in zip(self.optimizer.param_groups, self.peak_rates, strict=True):
-            group["lr"] = peak * rate
-        indices = next(self.batches)
-        own = indices[self.accelerator.process_index :: self.accelerator.num_processes] or indices[:1]
-        self.model.train()
-        loss = self.prepared(**self._on_device(self.training, own)).loss
-        self.accelerator.backward(loss)
-        self.accelerator.clip_grad_norm_(self.model.parameters(), self.recipe.max_gradient_norm)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
-        self.steps, self.examples = self.steps + 1, self.examples + len(indices)
-        return loss.detach()
+    def state(self) -> dict[str, Any]:
+        positions = {"position": asdict(self.position), "in_stage": self.in_stage and asdict(self.in_stage)}
+        return positions | {"clock": self.clock(), "best_weights": self.best_weights, "learner": self.learner.state()}
 
-    @torch.no_grad()
-    def _validate(self, stage: str) -> float:
-        self.model.eval()
-        rows, batches = len(self.validation.pairs), self.validation_batches
-        total = sum(self.model(**self._on_device(self.validation, b), loss_only=True).loss * len(b) for b in batches)
-        loss = self._agreed(float(total) / rows)
-        self.history.append({"stage": stage, "step": self.steps, "validation_loss": loss})
-        logger.info("%s step %d: validation loss %.3f", stage, self.steps, loss)
+    def restore(self, state: dict[str, Any]) -> None:
+        self.position, self.in_stage = Position(**state["position"]), StagePosition(**state["in_stage"])
+        self.origin, self.best_weights = time.time() - state["clock"], state["best_weights"]
+        self.learner.restore(state["learner"], self.position.steps)
+
+    def run(self) -> None:
+        with deferred_signals() as signals, logging_redirect_tqdm([logging.getLogger("nutgraf")]):
+            while self.position.stage < len(self.stages):
+                stage, steps = self.stages[self.position.stage], self.stage_steps[self.position.stage]
+                if steps:
+                    self.learner.enter(stage)
+                    self.in_stage = self.in_stage or self._begin(stage)
+                    self._train(stage, steps, self.in_stage, signals)
+                    self.learner.model.load_state_dict(self.best_weights)
+                self.position.stage, self.in_stage = self.position.stage + 1, None
+
+    def _begin(self, stage: Stage) -> StagePosition:
+        """The weights at the start compete with every later checkpoint."""
+        before = self.clock()
+        loss, self.best_weights = self._validate(stage), self.learner.weights()
+        now, later = self.clock(), sum(one.share for one in self.stages[self.position.stage :])
+        validation_seconds = max(1e-3, now - before)
+        seconds = (self.seconds - _VALIDATIONS_TO_FINISH * validation_seconds - now) * stage.share / later
+        # Under a time limit, validation may take a twentieth of the time. A reward is too noisy to check often.
+        wanted = self.recipe.validations / (3 if stage.name == POLISH else 1)
+        [checks] = self.learner.agreed(max(1, min(wanted, seconds / 20 / validation_seconds)))
+        return StagePosition(self.position.steps, now, now + seconds, int(checks), loss)
+
+    def _train(self, stage: Stage, steps: int, at: StagePosition, signals: list[int]) -> None:
+        position, is_hidden = self.position, not self.learner.accelerator.is_main_process
+        bar_format = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+        options = {"desc": stage.name, "bar_format": bar_format, "disable": is_hidden, "mininterval": 1}
+        with tqdm(total=1.0, initial=at.progress, **options) as bar:
+            while at.progress < 1 and at.stale < self.recipe.patience:
+                loss, rows = self.learner.step(position.steps, stage.rate * _schedule(at.progress, steps, self.recipe))
+                position.steps, position.examples = position.steps + 1, position.examples + rows
+                is_read = loss.is_cpu or position.steps % _GPU_STEPS_BETWEEN_READINGS == 0
+                by_time = (self.clock() - at.started) / max(1e-9, at.deadline - at.started)
+                at.progress, signal, is_due, has_diverged = self.learner.agreed(
+                    min(1, max((position.steps - at.first_step) / steps, by_time)),
+                    max(signals, default=0),
+                    self._is_save_due(),
+                    is_read and not loss.isfinite(),
+                )
+                self._stop_if(has_diverged)
+                if is_read:
+                    bar.set_postfix(step=position.steps, loss=f"{loss.item():.2f}", refresh=False)
+                    self.learner.accelerator.log({f"{stage.name}/loss": loss.item()}, position.steps)
+                bar.update(at.progress - bar.n)
+                if int(at.progress * at.checks) > at.checked:
+                    self._check(stage, at)
+                if is_due or signal:
+                    self._stop_if(not self.learner.is_finite())
+                    self.save(self.state())
+                    self.saved_at = time.time()
+                if signal:
+                    raise Interrupted(int(signal), f"saved step {position.steps}: go on with --resume")
+        if at.stale >= self.recipe.patience:
+            logger.info("stopped early: the validation loss has not improved in %d checks", at.stale)
+
+    def _is_save_due(self) -> bool:
+        if self.save_steps:
+            return self.position.steps % self.save_steps == 0
+        return time.time() - self.saved_at > _SECONDS_BETWEEN_SAVES
+
+    def _check(self, stage: Stage, at: StagePosition) -> None:
+        self._stop_if(not self.learner.is_finite())
+        at.checked, at.stale, loss = int(at.progress * at.checks), at.stale + 1, self._validate(stage)
+        self._stop_if(not math.isfinite(loss))
+        if loss < at.best_loss:
+            at.best_loss, self.best_weights, at.stale = loss, self.learner.weights(), 0
+
+    def _stop_if(self, has_diverged: float) -> None:
+        if has_diverged:
+            raise FloatingPointError(
+                f"the loss is no longer finite at step {self.position.steps}: try a lower learning_rate with --set"
+            )
+
+    def _validate(self, stage: Stage) -> float:
+        loss, step = self.learner.validation_loss(), self.position.steps
+        self.position.history.append({"stage": stage.name, "step": step, "validation_loss": loss})
+        self.learner.accelerator.log({f"{stage.name}/validation_loss": loss}, step)
+        logger.info("%s step %d: validation loss %.3f", stage.name, step, loss)
         return loss
 
-    def _on_device(self, examples: Examples, indices: list[int]) -> dict[str, torch.Tensor]:
-        return {name: tensor.to(self.accelerator.device) for name, tensor in examples.collate(indices).items()}
 
-    def _agreed(self, value: float) -> float:
-        """The same on every process, so that they all stop and validate together."""
-        if self.accelerator.num_processes == 1:
-            return value
-        return self.accelerator.gather(torch.tensor([value], device=self.accelerator.device)).max().item()
-
-    def _weights(self) -> dict[str, torch.Tensor]:
-        return {name: tensor.to("cpu", copy=True) for name, tensor in self.model.state_dict().items()}
-
-
-def _schedule(progress: float, one_step: float, recipe: Recipe) -> float:
-    warmed = min(1, (progress + one_step) / recipe.warmup) if recipe.warmup else 1
+def _schedule(progress: float, steps: int, recipe: Recipe) -> float:
+    warmed = min(1, (progress + 1 / steps) / recipe.warmup) if recipe.warmup else 1
     return warmed * (1 - progress if recipe.decay else 1)
-
-
-def _optimizer(model: CopyingModel, recipe: Recipe) -> torch.optim.Optimizer:
-    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
-    for name, parameter in model.named_parameters():
-        # Decay would shrink frozen word vectors, and the vectors of words too rare to push back.
-        decay = recipe.weight_decay if parameter.ndim > 1 and "embedding" not in name else 0.0
-        rate = recipe.encoder_learning_rate if name.startswith("bert.") else recipe.learning_rate
-        if parameter.requires_grad:
-            groups.setdefault((rate, decay), []).append(parameter)
-    settings = [
-        {"params": parameters, "lr": rate, "weight_decay": decay} for (rate, decay), parameters in groups.items()
-    ]
-    if recipe.optimizer == "adagrad":
-        return torch.optim.Adagrad(settings, initial_accumulator_value=0.1)
-    return torch.optim.AdamW(settings, betas=(0.9, 0.98), fused=True)

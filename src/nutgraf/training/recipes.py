@@ -8,18 +8,19 @@ from huggingface_hub.dataclasses import strict
 from huggingface_hub.errors import StrictDataclassError
 from transformers import PreTrainedConfig
 
-from ..models.configuration_copying import CopyingConfig
-
 RECIPES = ("default", "paper")
-_FITTED = {field.name for field in fields(CopyingConfig)} - {
-    "max_summary_words",
-    "copy_cues",
-    "dropout",
-    "distance_penalty",
-    "source_bonus",
+# Fitted to the data, or fixed by the layout of ids.
+_FITTED = {field.name for field in fields(PreTrainedConfig)} | {
+    *("format_version", "provenance", "use_cache", "vocab_size", "generated_size", "trained_source_words"),
+    *("pad_token_id", "bos_token_id", "eos_token_id", "decoder_start_token_id"),
+    *("architecture", "generated_aspects", "generated_opinions"),
+    *("encoder", "cls_piece_id", "sep_piece_id", "topic_vocab_size", "static_vector_size"),
 }
-_FITTED |= {"architecture", "generated_aspects", "generated_opinions"}
-_FITTED |= {"encoder", "cls_piece_id", "sep_piece_id", "topic_vocab_size", "static_vector_size"}
+_MAY_BE_ZERO = ("weight_decay", "warmup", "trained_encoder_layers", "polish_share", "_reward", "_penalty", "_weight")
+# What neither paper has.
+AS_PUBLISHED: dict[str, Any] = {"styled": False, "grounded": False, "polish_share": 0}
+# Every Chinese title has uncommon characters, and a character is less than a word.
+FOR_CHINESE: dict[str, Any] = {"detail_reward": 0, "stock_penalty": 0, "seam_penalty": 0.004, "cut_penalty": 0.04}
 
 
 @strict
@@ -42,22 +43,29 @@ class Recipe:
     validation_rows: int = 5_000
     patience: int = 3
     reinforce_share: float | int = 0.1
+    polish_share: float | int = 0.3
+    polish_rate: float | int = 0.1
+    samples: int = 4
+    likelihood_weight: float | int = 0.05
+    detail_reward: float | int = 0.4
+    stock_penalty: float | int = 0.1
+    seam_penalty: float | int = 0.03
+    cut_penalty: float | int = 0.05
     mixed_precision: bool = True
     max_source_words: int = 159
     vocabulary_words: int = 16_000
-    generated_words: int = 2_000
+    generated_words: int = 600
     min_word_rows: int = 5
-    num_beams: int = 2
+    num_beams: int = 1
 
     def validate_ranges(self) -> None:
         if self.optimizer not in ("adamw", "adagrad"):
             raise ValueError(f"optimizer is {self.optimizer!r}, not adamw or adagrad")
         for name, value in vars(self).items():
-            may_be_zero = name in ("weight_decay", "warmup", "trained_encoder_layers")
-            if type(value) in (int, float) and not (value > 0 or (may_be_zero and value == 0)):
+            if type(value) in (int, float) and not (value > 0 or (name.endswith(_MAY_BE_ZERO) and value == 0)):
                 raise ValueError(f"{name} must be above 0")
-        if max(self.warmup, self.reinforce_share) >= 1:
-            raise ValueError("warmup and reinforce_share are shares, so they must be below 1")
+        if max(self.warmup, self.reinforce_share, self.polish_share) >= 1:
+            raise ValueError("warmup, reinforce_share and polish_share are shares, so they must be below 1")
 
 
 def apply_settings(

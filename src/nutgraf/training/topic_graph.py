@@ -28,6 +28,7 @@ DEFAULT: dict[str, Any] = {
     "generated_words": 4_000,
     "validation_rows": 200,
     "num_beams": 4,
+    "polish_rate": 0.2,
 }
 PAPER: dict[str, Any] = {
     "learning_rate": 1e-3,
@@ -58,6 +59,7 @@ def build(job: Job) -> tuple[Summarizer, Recipe]:
         model, tokenizer = _extended(job, job.start, config, vocabulary.words)
     else:
         model, tokenizer = _new(job, recipe, config, vocabulary.words)
+    job.complete(model, tokenizer, recipe)
     trained = recipe.trained_encoder_layers
     if trained is None and job.device.type == "cpu" and job.recipe == "default":
         trained = max(1, config.encoder.num_hidden_layers // 4)
@@ -88,6 +90,7 @@ def _new(job: Job, recipe: Recipe, config: TopicGraphConfig, words: list[str]) -
     config.window_size = min(config.window_size, encoder.config.max_position_embeddings, pieces.model_max_length)
     config.max_sentence_pieces = min(config.max_sentence_pieces, config.window_size - 2)
     config.topic_vocab_size, config.static_vector_size = len(tokenizer.topic_words) + 1, static_vectors.shape[1]
+    config.provenance = {"base_model": _encoder_name(job)}
     model = TopicGraphForConditionalGeneration(config)
     _start_from(model, encoder, *piece_means)
     model.static_vectors[static_ids] = static_vectors
@@ -128,8 +131,12 @@ def _layers_that_suit(job: Job) -> int | None:
     return max(1, round(_LAYERS_PER_CORE_MINUTE * core_minutes))
 
 
+def _encoder_name(job: Job) -> str:
+    return job.encoder or f"google-bert/bert-base-{'chinese' if job.is_mostly_chinese else 'uncased'}"
+
+
 def _load_encoder(job: Job, layers: int | None) -> tuple[Any, Any]:
-    name = job.encoder or f"google-bert/bert-base-{'chinese' if job.is_mostly_chinese else 'uncased'}"
+    name = _encoder_name(job)
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()  # it would list every weight of the layers left out
     try:

@@ -4,7 +4,6 @@ from typing import Any
 
 import torch
 
-from ..checkpoints import checkpoint
 from ..fitting.chinese_types import character_types
 from ..fitting.patterns import extend_by_patterns
 from ..fitting.vectors import load_vectors, project
@@ -15,10 +14,10 @@ from ..models.text import word_key
 from ..models.token_ids import RESERVED_WORDS, UNKNOWN
 from ..models.tokenization_typed_decoder import TypedDecoderTokenizer
 from ..models.typed_heads import TypedHead
-from .job import Job, Summarizer, carry_weights
+from .job import Job, Summarizer, bundled_lexicon, carry_weights
 from .recipes import Recipe
 
-CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 16, "dropout": 0.2, "word_dropout": 0.03}
+CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 20, "weight_decay": 0.2, "generated_words": 300}
 PAPER: dict[str, Any] = {
     "optimizer": "adagrad",
     "learning_rate": 0.05,
@@ -32,9 +31,9 @@ PAPER: dict[str, Any] = {
     "dropout": 0,
     "word_dropout": 0,
     "copy_cues": False,
-    "source_bonus": 1,
     "type_decoding": "argmax",
     "generated_words": 16_000,
+    "num_beams": 2,
 }
 _SIZES = ("embedding_size", "hidden_size", "decoder_size", "output_size", "copy_cues")
 
@@ -54,6 +53,7 @@ def build(job: Job) -> tuple[Summarizer, Recipe]:
         carry_weights(job.start, model, tokenizer)
     if isinstance(model.head, TypedHead):
         _set_word_types(model.head, tokenizer)
+    job.complete(model, tokenizer, recipe)
     if job.vectors:
         _freeze_vectors(model, *load_vectors(job.vectors, tokenizer.words))
     return (model, tokenizer), recipe
@@ -63,7 +63,7 @@ def _defaults(job: Job) -> dict[str, Any]:
     rows = len(job.pairs)
     batch_size = min(128 if job.device.type == "cpu" else 512, max(16, rows // 400 // 8 * 8))
     defaults = {"batch_size": batch_size, "learning_rate": 0.02 * min(1, batch_size / 128) ** 0.5}
-    defaults |= CHINESE if job.is_mostly_chinese else {"source_bonus": 1.5}
+    defaults |= CHINESE if job.is_mostly_chinese else {}
     if job.recipe == "paper":
         return defaults | {name: value for name, value in PAPER.items() if not (job.start and name in _SIZES)}
     if job.start:  # the fewer the rows, the less they should move what the checkpoint knows
@@ -75,17 +75,11 @@ def _lexicon(job: Job, recipe: Recipe) -> Lexicon:
     inherited = job.start[1].lexicon if job.start else Lexicon()
     given = Lexicon.load(job.lexicon) if job.lexicon else None
     lexicon = given.extended(inherited) if given else inherited
-    if job.architecture in ("seq2seq", "pgnet"):
-        return lexicon
     texts = [pair.text for pair in job.pairs]
     if job.by_character:
         lexicon = lexicon.extended(character_types(texts, given, recipe.min_word_rows))
     if "en" in job.languages and not given:
-        base = (
-            lexicon
-            if inherited.opinions
-            else lexicon.extended(Lexicon.load(f"{checkpoint('reviews-en')}/lexicon.json"))
-        )
+        base = lexicon if inherited.opinions else lexicon.extended(bundled_lexicon())
         lexicon = extend_by_patterns(base, texts, recipe.min_word_rows)
     if job.start and not given and isinstance(job.start[0].head, TypedHead):
         # A word that the checkpoint generates keeps its type, or fine-tuning would begin by unlearning it.

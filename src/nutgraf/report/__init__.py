@@ -1,0 +1,1 @@
+"""Many texts at once: the digest and the HTML report."""
