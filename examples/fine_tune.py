@@ -1,8 +1,6 @@
 """Fine-tunes the bundled English model on a file of reviews, then summarizes with it.
 
-    python examples/fine_tune.py examples/reviews.csv my-model
-
-reviews.csv holds twelve model-written reviews, to show the format. Real fine-tuning wants a few hundred rows or more.
+python examples/fine_tune.py examples/reviews.csv my-model
 """
 
 import sys

@@ -71,7 +71,7 @@ def save_tiny_encoder(folder):
 
 
 def build_tiny(architecture, encoder, lexicon, pairs, **settings):
-    """A model in eval mode and its tokenizer, built as `nutgraf train` builds them."""
+    """A model in eval mode and its tokenizer, built as `nutgraf train` builds them, but not grounded."""
     torch.manual_seed(0)
     is_graph = architecture == TopicGraphConfig.architecture
     languages = languages_of([pair.text for pair in pairs])
@@ -79,7 +79,7 @@ def build_tiny(architecture, encoder, lexicon, pairs, **settings):
         pairs=pairs,
         languages=languages,
         architecture=architecture,
-        settings=(TINY_GRAPH if is_graph else TINY_TYPED) | settings,
+        settings=(TINY_GRAPH if is_graph else TINY_TYPED) | {"grounded": False} | settings,
         lexicon=None if is_graph or languages == ["zh"] else lexicon,
         encoder=encoder if is_graph else None,
     )
@@ -98,7 +98,7 @@ def memorise(model, tokenizer, pairs, steps=120):
     architecture = model.train().config.architecture
     for step in range(steps):
         if architecture == "rhtd":  # it starts from a trained HTD
-            model.config.architecture = "htd" if step < steps / 2 else "rhtd"
+            model.head.reinforces = step >= steps / 2
         model(**batch).loss.backward()
         optimizer.step()
         optimizer.zero_grad()

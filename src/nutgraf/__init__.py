@@ -3,6 +3,8 @@
 Importing this package registers its models with transformers' Auto classes and restores the `summarization` task.
 """
 
+from typing import Any
+
 from .checkpoints import checkpoint
 from .models.configuration_topic_graph import TopicGraphConfig
 from .models.configuration_typed_decoder import TypedDecoderConfig
@@ -22,4 +24,13 @@ __all__ = [
     "TypedDecoderForConditionalGeneration",
     "TypedDecoderTokenizer",
     "checkpoint",
+    "digest",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "digest":  # summarizing should not wait for its imports
+        from .report import digest
+
+        return digest
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from .data.columns import find_column, text_of
+from .data.columns import checked_text, find_column, text_of
 from .data.formats import FilePath, Row
 from .data.journal import Journal
 from .data.reading import Table
@@ -79,30 +79,25 @@ class Summarizer:
 
 
 def _chunks(table: Table, column: str, most_rows: int, most_characters: int) -> Iterator[tuple[list[Row], list[str]]]:
-    rows, texts, characters = [], [], 0
+    rows: list[Row] = []
+    texts, characters = [], 0
     for number, row in enumerate(table, 1):
         rows.append(row)
-        texts.append(_reported(*text_of(row, column), number))
+        texts.append(checked_text(row, column, number))
         characters += len(cell) if isinstance(cell := row.get(column), str) else 0
         if len(rows) == most_rows or characters >= most_characters or number == table.size:
             yield rows, texts
             rows, texts, characters = [], [], 0
 
 
-def _reported(text: str, problem: str | None, number: int) -> str:
-    if problem:
-        logger.warning("row %d has no summary: %s", number, problem)
-    return text
-
-
 def summarize_texts(
     texts: Sequence[str], model: ModelName | None = None, device: str | None = None, **generate: Any
 ) -> list[str]:
-    """One summary for each text. Further arguments go to the pipeline. Under a launcher, every process gets them all."""
+    """One summary for each text. Further arguments go to the pipeline. Under a launcher, each process gets all."""
     summarizer, summaries = Summarizer(model, device, **generate), []
     if not summarizer.assist():
         with summarizer.leading():
-            summaries = summarizer([_reported(*text_of({"text": t}, "text"), n) for n, t in enumerate(texts, 1)])
+            summaries = summarizer([checked_text({"text": t}, "text", n) for n, t in enumerate(texts, 1)])
     return summarizer.processes.from_main(lambda: summaries)
 
 

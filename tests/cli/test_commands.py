@@ -55,6 +55,11 @@ def test_train_then_evaluate(capsys):
     assert nutgraf("evaluate --test reviews.jsonl --model model --model oracle --json") == 0
     scores = json.loads(capsys.readouterr().out)
     assert list(scores) == ["model", "oracle"] and scores["oracle"]["rouge1"] == 66.67
+    gain = scores["oracle"]["rouge1"] - scores["model"]["rouge1"]
+    assert scores["oracle"]["rouge1_difference"] == pytest.approx(gain, abs=0.02)
+    assert nutgraf("evaluate --test reviews.jsonl --model oracle --model lead") == 0
+    header, oracle, lead = capsys.readouterr().out.splitlines()
+    assert "rouge1 - first [95%]" in header and "[" not in oracle and "-66.67 [-66.67, -66.67]" in lead
     assert nutgraf("evaluate --test reviews.jsonl --model oracle") == 0
     assert [line.split()[:2] for line in capsys.readouterr().out.splitlines()] == [
         ["model", "rouge1"],
@@ -70,6 +75,13 @@ def test_train_then_evaluate(capsys):
         ("summarize --input reviews.jsonl --output out.csv --text-column body", "no column 'body'"),
         ("summarize --input reviews.jsonl --output reviews.jsonl --overwrite", "also an input"),
         ("summarize --input reviews.jsonl --output taken.csv", "--overwrite"),
+        ("summarize --input reviews.jsonl --output out.docx", "must end in"),
+        ("summarize --input reviews.jsonl --group-by shop", "no column 'shop'"),
+        ("summarize --input reviews.jsonl --group-by summary --plain", "takes no"),
+        ("summarize hello --focus ...", "must be a word"),
+        ("report --input reviews.jsonl --output out.csv", "must end in .html"),
+        ("report --input reviews.jsonl --output out.html --date-column summary", "has no dates"),
+        ("train --train reviews.jsonl --output model --log-with nothing", "not an installed tracker"),
         ("summarize hello --model ./no/such/model", "not bundled"),
         ("summarize hello --model .", "no config.json"),
         ("summarize hello --device abacus", "'abacus' is not available"),
@@ -86,7 +98,7 @@ def test_train_then_evaluate(capsys):
     ],
 )
 def test_bad_input_gets_one_line_and_changes_nothing(capsys, command, cause):
-    Path("taken.csv").write_text("text,summary\n,\n")
+    Path("taken.csv").write_text("text,summary\nx,\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert nutgraf(command) == 1
     output = capsys.readouterr()

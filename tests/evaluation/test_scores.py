@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 from samples import REVIEWS
@@ -5,6 +6,7 @@ from samples import REVIEWS
 from nutgraf.data.pairs import Pair
 from nutgraf.evaluation import SummaryMetric
 from nutgraf.evaluation.baselines import BASELINES, LEAD_WORDS, sentences_of
+from nutgraf.evaluation.significance import paired_difference
 from nutgraf.evaluation.tokens import ScoringTokenizer
 
 
@@ -35,6 +37,12 @@ def test_specific_distinct_and_empty():
 def test_invented_numbers():
     sources = ["lasted ３ days", "don&#39;t", "lasted 13 days", "no number"]
     assert compute(["3 days", "39", "3 days", "fine"], ["x"] * 4, sources=sources)["invented_numbers"] == 50
+
+
+def test_the_interval_is_of_the_paired_difference():
+    hard_or_easy = np.random.default_rng(0).normal(50, 30, 400)
+    gains = np.tile([3.0, -1.0], 200)  # a mean of 1 and a standard error of 0.1
+    assert paired_difference(hard_or_easy + gains, hard_or_easy) == pytest.approx((1, 0.8, 1.2), abs=0.03)
 
 
 def test_sentences():

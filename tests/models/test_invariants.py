@@ -79,7 +79,7 @@ def test_one_beam_equals_greedy(trained):
         {"max_new_tokens": 2},
         {"num_beams": 2, "max_new_tokens": 10},  # a random model soon loops, and then its beams tie exactly
         {"num_beams": 3, "num_return_sequences": 2, "length_penalty": 0.5, "max_length": 5},
-        {"num_beams": 4, "early_stopping": True, "length_penalty": 2.0},
+        {"num_beams": 4, "early_stopping": True, "length_penalty": 2.0, "max_new_tokens": 10},
     ],
 )
 def test_our_search_equals_the_stock_loops(either, options):
@@ -133,7 +133,7 @@ def test_saving_and_loading_changes_nothing(trained, tmp_path, auto):
     assert type(loaded) is type(model) and loaded_tokenizer(TEXTS) == tokenizer(TEXTS)
     torch.testing.assert_close(loaded.state_dict(), model.state_dict(), rtol=0, atol=0)
     assert summarize(loaded, loaded_tokenizer, TEXTS) == summarize(model, tokenizer, TEXTS)
-    assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".safetensors", ".py", ".md"}
 
 
 def test_a_newer_format_is_refused(untrained, tmp_path):

@@ -1,5 +1,3 @@
-import json
-
 import datasets
 import pytest
 import torch
@@ -82,7 +80,8 @@ def test_bad_input_is_named(pipe, inputs, cause):
 
 def test_a_saved_pipeline_opens_without_trusting_code(pipe, tmp_path):
     pipe.save_pretrained(tmp_path)
-    assert "custom_pipelines" not in json.loads((tmp_path / "config.json").read_text())
+    for code in tmp_path.glob("*.py"):
+        code.write_text("raise SystemExit('the code of a checkpoint ran')")
     assert pipeline("summarization", model=str(tmp_path))(TEXTS) == pipe(TEXTS)
 
 

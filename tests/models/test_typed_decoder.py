@@ -97,7 +97,7 @@ def keys_of(text):
 @pytest.mark.parametrize("architecture", TYPED_DECODERS)
 @torch.no_grad()
 def test_the_distribution_matches_the_equations(tiny, architecture, settings):
-    model, tokenizer = tiny(architecture, source_bonus=1, **settings)
+    model, tokenizer = tiny(architecture, styled=False, **settings)
     size = model.config.generated_size
     for pair, fast in zip(PAIRS, model(**batch_of(tokenizer, PAIRS)).logits.exp(), strict=True):
         source, summary = map(keys_of, pair)
@@ -112,7 +112,7 @@ def test_the_distribution_matches_the_equations(tiny, architecture, settings):
 @pytest.mark.parametrize("architecture", TYPED_DECODERS)
 @torch.no_grad()
 def test_the_loss_matches_the_equations(tiny, architecture):
-    model, tokenizer = tiny(architecture, type_loss_weight=0.5)
+    model, tokenizer = tiny(architecture, styled=False, type_loss_weight=0.5)
     losses = []
     for pair in PAIRS:
         source, summary = map(keys_of, pair)
@@ -123,14 +123,6 @@ def test_the_loss_matches_the_equations(tiny, architecture):
             elif p[word]:  # equation 10
                 losses.append(-math.log(p[word]) - (0.5 * math.log(types[type_of(word)]) if types else 0))
     assert float(model(**batch_of(tokenizer, PAIRS)).loss) == pytest.approx(sum(losses) / len(losses), rel=1e-5)
-
-
-@torch.no_grad()
-def test_the_source_bonus_scales_the_words_of_the_source_alone(tiny):
-    plain, boosted = (tiny("htd", source_bonus=bonus) for bonus in (1, 2))
-    ratios = (boosted[0](**batch_of(plain[1], PAIRS)).logits - plain[0](**batch_of(plain[1], PAIRS)).logits)[0, 0].exp()
-    relative = [float(ratios[plain[1].key_ids[word]] / ratios[EOS]) for word in ("great", "screen", "poor", ".")]
-    assert relative == pytest.approx([2, 2, 1, 1], rel=1e-4)
 
 
 def test_the_sampled_gradient_of_rhtd_matches_its_exact_expectation(tiny):

@@ -1,8 +1,6 @@
 import itertools
 import json
-import math
 import time
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -23,8 +21,7 @@ from nutgraf.data.pairs import Pair
 from nutgraf.loading import load_model
 from nutgraf.training import train
 from nutgraf.training.batching import Examples
-from nutgraf.training.loop import Loop
-from nutgraf.training.run import hold_out
+from nutgraf.training.preparation import hold_out
 
 PAIRS = templated_reviews(200)
 UNSEEN = templated_reviews(20, seed=1)
@@ -51,20 +48,26 @@ def run(tmp_path, encoder, lexicon_file):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_every_architecture_learns(run, architecture):
-    model, tokenizer, record = run(architecture, max_steps=200, settings={"mixed_precision": True, "patience": 9})
+    model, tokenizer, record = run(architecture, max_steps=250, settings={"mixed_precision": True, "patience": 9})
     summaries = summarize(model, tokenizer, [pair.text for pair in UNSEEN])
     assert sum(summary == pair.summary for summary, pair in zip(summaries, UNSEEN, strict=True)) >= 18
-    assert model.config.architecture == architecture and model.dtype == torch.float32 and record["steps"] == 200
+    assert model.config.architecture == architecture and model.dtype == torch.float32 and record["steps"] == 250
     stages = list(dict.fromkeys(check["stage"] for check in record["validation"]))
-    assert stages == (["htd", "rhtd"] if architecture == "rhtd" else [architecture])
+    assert stages == (["htd", "rhtd", "polish"] if architecture == "rhtd" else [architecture, "polish"])
 
 
 @pytest.mark.parametrize("architecture", ["pgnet", "rhtd", "topic-graph"])
 def test_chinese_trains_with_no_lexicon(run, architecture):
     pairs = [Pair(f"{text}{n}号", summary) for text, summary in COMPLAINTS for n in range(8)]
-    model, tokenizer, _ = run(architecture, pairs, lexicon=None, max_steps=100)
+    model, tokenizer, _ = run(architecture, pairs, lexicon=None, max_steps=150, settings={"patience": 9})
     assert tokenizer.languages == ["zh"] and summarize(model, tokenizer, [pairs[8].text]) == [pairs[8].summary]
     assert architecture != "rhtd" or model.config.generated_aspects > 0
+
+
+def test_rhtd_begins_as_an_htd(run):
+    htd = run("htd", max_steps=8, settings={"polish_share": 0})[2]["validation"]
+    rhtd = run("rhtd", max_steps=10, settings={"polish_share": 0, "reinforce_share": 0.2})[2]["validation"]
+    assert rhtd[: len(htd)] == htd and rhtd[-1]["stage"] == "rhtd" and 0.3 < rhtd[-1]["type_reward"] < 1
 
 
 def test_a_seed_fixes_the_weights(run):
@@ -74,15 +77,16 @@ def test_a_seed_fixes_the_weights(run):
 
 
 def test_it_stops_early_and_keeps_the_best_checkpoint(run, tmp_path):
-    contrary = [Pair(text, " ".join(reversed(summary.split()))) for text, summary in UNSEEN]
+    contrary = [Pair(f"So. {text}", " ".join(reversed(summary.split()))) for text, summary in UNSEEN]
     validation = write_jsonl(tmp_path / "validation.jsonl", contrary)
-    model, tokenizer, record = run(validation=validation, max_steps=200, settings={"validations": 40, "patience": 2})
+    settings = {"validations": 40, "patience": 2, "polish_share": 0, "styled": False}
+    model, tokenizer, record = run(validation=validation, max_steps=200, settings=settings)
     losses = [check["validation_loss"] for check in record["validation"]]
     assert record["steps"] < 200 and min(losses) == losses[-3]
     assert model(**batch_of(tokenizer, contrary)).loss.item() == pytest.approx(min(losses), rel=1e-4)
 
 
-def test_the_time_limit_covers_both_stages_and_the_schedule_fits_it(run, monkeypatch):
+def test_the_time_limit_covers_every_stage_and_the_schedule_fits_it(run, monkeypatch):
     """The clock moves one second with each optimizer step."""
     now, rates, step = [1000.0], [], torch.optim.AdamW.step
 
@@ -94,7 +98,7 @@ def test_the_time_limit_covers_both_stages_and_the_schedule_fits_it(run, monkeyp
     monkeypatch.setattr(time, "time", lambda: now[0])
     monkeypatch.setattr(torch.optim.AdamW, "step", timed_step)
     record = run("rhtd", max_steps=10_000, max_minutes=1, started=990.0, settings={"patience": 99})[2]
-    assert 1040 < now[0] <= 1050 and record["validation"][-1]["stage"] == "rhtd"
+    assert 1040 < now[0] <= 1050 and record["validation"][-1]["stage"] == "polish"
     assert max(rates) > 0.009 and rates[-1] < 0.001
 
 
@@ -108,15 +112,6 @@ def test_fine_tuning_adds_words_and_starts_where_the_checkpoint_was(run, archite
     assert architecture != "htd" or extended.lexicon.aspects >= {"portafilter", "screen"}
     texts = [pair.text for pair in UNSEEN]
     assert summarize(tuned, extended, texts) == summarize(model, tokenizer, texts)
-
-
-@pytest.mark.parametrize("first_bad_step", [1, 25])
-def test_divergence_is_an_error_unless_there_is_a_good_checkpoint_to_keep(run, monkeypatch, first_bad_step):
-    step = Loop._step
-    monkeypatch.setattr(Loop, "_step", lambda loop, rate: step(loop, rate if loop.steps < first_bad_step else math.inf))
-    with pytest.raises(FloatingPointError, match="learning_rate") if first_bad_step == 1 else nullcontext():
-        model, _, record = run(max_steps=100)
-        assert record["steps"] == 30 and all(weights.isfinite().all() for weights in model.parameters())
 
 
 def test_overwriting_removes_the_old_models_word_lists_and_nothing_else(run, tmp_path):

@@ -64,6 +64,8 @@ def parser() -> ArgumentParser:
     add("--input", metavar="FILE", help=_TABLE)
     add("--output", metavar="FILE", help="every input row, plus generated_summary (default: print the summaries)")
     add("--model", help=f"{_MODEL} (default: the bundled model of each text's language)")
+    add("--focus", metavar="WORD", help="only what each text says about this")
+    add("--group-by", metavar="COLUMN", help="one paragraph for each of this column's values")
 
     add = command(
         "train", "train or fine-tune a model", "--text-column --summary-column --encoding --overwrite --device --resume"
@@ -103,6 +105,15 @@ def parser() -> ArgumentParser:
     add("--test", required=True, metavar="FILE")
     add("--model", dest="models", default=[], help=f"{_MODEL}, or lead, oracle, textrank or pacsum", **_REPEATED)
     add("--json", dest="as_json", action="store_true", help="print JSON instead of a table")
+
+    add = command(
+        "report", "build one HTML page on a file of texts", "--text-column --encoding --overwrite --device --num-beams"
+    )
+    add("--input", required=True, metavar="FILE", help=_TABLE)
+    add("--output", required=True, metavar="FILE", help="such as report.html")
+    add("--model", help=f"{_MODEL} (default: the bundled model of each text's language)")
+    add("--group-by", metavar="COLUMN", help="compare this column's values, such as products or districts")
+    add("--date-column", metavar="COLUMN", help="show the trend over this column's dates")
 
     add = command("push", "upload a model to the Hugging Face Hub", "")
     add("model", metavar="MODEL", help=_MODEL)

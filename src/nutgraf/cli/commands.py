@@ -15,6 +15,7 @@ def summarize(
     encoding: str | None,
     overwrite: bool,
     resume: bool,
+    group_by: str | None,
     **options: Any,
 ) -> None:
     from ..summarizing import summaries_of_file, summarize_file, summarize_texts
@@ -23,7 +24,11 @@ def summarize(
         raise ValueError("give either texts, or --input FILE with an optional --output FILE")
     if resume and not output:
         raise ValueError("--resume needs --input and --output")
-    if not input:
+    if group_by is not None:
+        if not input or resume or any(options[name] for name in ("model", "plain", "num_beams")):
+            raise ValueError("--group-by needs --input, and takes no --model, --plain, --num-beams or --resume")
+        _digests(input, group_by, output, options["focus"], text_column, encoding, overwrite)
+    elif not input:
         print(*summarize_texts(texts, **options), sep="\n")
     elif output:
         summarize_file(
@@ -32,6 +37,31 @@ def summarize(
     else:
         for summary in summaries_of_file(input, text_column=text_column, encoding=encoding, **options):
             print(summary)
+
+
+def _digests(
+    input: str,
+    group_by: str,
+    output: str | None,
+    focus: str | None,
+    text_column: str | None,
+    encoding: str | None,
+    overwrite: bool,
+) -> None:
+    from ..report import digest_file
+
+    digests = digest_file(
+        input, group_by, output, focus=focus, text_column=text_column, encoding=encoding, overwrite=overwrite
+    )
+    for group, paragraph in () if output else digests.items():
+        print(" ".join(group.split()), paragraph, sep="\t")
+
+
+def report(input: str, output: str, **options: Any) -> None:
+    from ..report import write_report
+
+    write_report(input, output, **options)
+    logger.info("wrote %s", output)
 
 
 def train(settings: list[tuple[str, Any]], **options: Any) -> None:
@@ -64,8 +94,14 @@ def evaluate(as_json: bool, **options: Any) -> None:
             json.dumps({model: {name: round(x, 2) for name, x in scores.items()} for model, scores in results.items()})
         )
         return
-    table = [["model", *next(iter(results.values()))]]
-    table += [[model, *(f"{score:.2f}" for score in scores.values())] for model, scores in results.items()]
+    [first, *others], metrics = results, list(next(iter(results.values())))
+    compared = [name for name in metrics if others and f"{name}_low" in results[others[0]]]
+    table = [["model", *metrics, *(f"{name} - first [95%]" for name in compared)]]
+    for model, scores in results.items():
+        table.append([model, *(f"{scores[name]:.2f}" for name in metrics)])
+        for name in compared:
+            parts = (scores[f"{name}_{part}"] for part in ("difference", "low", "high"))
+            table[-1].append("" if model == first else "{:+.2f} [{:+.2f}, {:+.2f}]".format(*parts))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for model, *cells in table:
         print(model.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")

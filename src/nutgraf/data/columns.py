@@ -1,11 +1,14 @@
 """Finds the text and summary columns of a table, and takes a row's text from them."""
 
+import logging
 from typing import Any
 
 from ..models.text import MAX_CHARACTERS
 from .formats import BadRow, Row
 from .headers import USUAL_NAMES, is_blank, plain_name
 from .reading import Table
+
+logger = logging.getLogger(__name__)
 
 
 def find_column(table: Table, role: str, chosen: str | None, option: str | None = None) -> str:
@@ -35,3 +38,11 @@ def text_of(row: Row, column: str) -> tuple[str, str | None]:
     if len(text) > MAX_CHARACTERS:
         return "", f"its {column!r} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
     return text, None
+
+
+def checked_text(row: Row, column: str, number: int) -> str:
+    """A row's text. One that cannot be used is empty, and is reported by its number."""
+    text, problem = text_of(row, column)
+    if problem:
+        logger.warning("row %d has no summary: %s", number, problem)
+    return text

@@ -16,7 +16,9 @@ _SAMPLE_CHARACTERS = 200_000
 csv.field_size_limit(2**31 - 1)  # a long text is refused by its row, later
 
 
-def find_dialect(open_text: OpenText, names: Collection[str], needs_header: bool) -> dict[str, Any] | None:
+def find_dialect(
+    open_text: OpenText, names: Collection[str], needs_header: bool, has_bom: bool
+) -> dict[str, Any] | None:
     """Arguments for `csv.reader`: the separator that gives a header with a known name, and rows as wide as it."""
     with open_text() as file:
         sample = file.read(_SAMPLE_CHARACTERS)
@@ -39,10 +41,10 @@ def find_dialect(open_text: OpenText, names: Collection[str], needs_header: bool
         "strict": True,
         "skipinitialspace": 0 < header.count(separator + " ") == header.count(separator),
     }
-    return {"delimiter": separator, "quoting": csv.QUOTE_NONE} if _is_unquoted(open_text, dialect) else dialect
+    return {"delimiter": separator, "quoting": csv.QUOTE_NONE} if _is_unquoted(open_text, dialect, has_bom) else dialect
 
 
-def _is_unquoted(open_text: OpenText, dialect: dict[str, Any]) -> bool:
+def _is_unquoted(open_text: OpenText, dialect: dict[str, Any], has_bom: bool) -> bool:
     """Many programs write TSV with no quoting. Then every line is a row, and a quote is part of its text."""
     if dialect["delimiter"] != "\t":
         return False
@@ -52,7 +54,8 @@ def _is_unquoted(open_text: OpenText, dialect: dict[str, Any]) -> bool:
         return False
     with open_text() as file, suppress(csv.Error):
         reader = csv.reader(file, **dialect)
-        return sum(1 for _ in reader) != reader.line_num
+        # Stray quotes can pair up across lines. But what writes a byte-order mark, as Excel does, quotes properly.
+        return sum(1 for _ in reader) != reader.line_num and not has_bom
     return True
 
 

@@ -1,17 +1,18 @@
 """JSON and JSON Lines, told apart by their content: either is often saved under the other's name."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
 from .delimited import OpenText
 from .formats import BadRow, Row
+from .headers import plain_name
 
 _decode = json.JSONDecoder(strict=False).decode
 
 
-def json_rows(open_text: OpenText, is_named_lines: bool) -> Iterator[Row]:
+def json_rows(open_text: OpenText, is_named_lines: bool, names: Collection[str]) -> Iterator[Row]:
     with open_text() as file:
         first = [_row_of_line(line, 0) for line in islice(filter(str.strip, file), 2)]
     is_lines = bool(first) and not isinstance(first[0], BadRow) and (is_named_lines or len(first) > 1)
@@ -24,7 +25,7 @@ def json_rows(open_text: OpenText, is_named_lines: bool) -> Iterator[Row]:
                     raise ValueError(f"it is not valid JSON: {error}") from None
                 file.seek(0)
             else:
-                yield from map(_row_of, _records(document))
+                yield from map(_row_of, _records(document, names))
                 return
         yield from (_row_of_line(line, number) for number, line in enumerate(file, 1) if not line.isspace())
 
@@ -45,12 +46,17 @@ def _row_of(record: Any) -> Row:
     return BadRow.of_line(json.dumps(record, ensure_ascii=False), "it is not a JSON object")
 
 
-def _records(document: Any) -> list[Any]:
+def _records(document: Any, names: Collection[str]) -> list[Any]:
     """A list of records, one that an object wraps, pandas' columns, or a single record."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
+    texts = [name for name, value in document.items() if isinstance(value, str) and plain_name(name) in names]
+    others = [name for name, value in document.items() if isinstance(value, list) and _has_texts(value, names)]
+    if texts and not others:
+        return [document]
     values = list(document.values())
     lists = [name for name, value in document.items() if value and isinstance(value, list) and _are_objects(value)]
+    lists = others or lists
     if len(lists) > 1:
         raise ValueError(f"it has several lists of records: {', '.join(map(repr, lists))}")
     if lists:
@@ -62,6 +68,10 @@ def _records(document: Any) -> list[Any]:
     if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
     return [document]
+
+
+def _has_texts(records: list[Any], names: Collection[str]) -> bool:
+    return any(plain_name(name) in names for record in records[:1] if isinstance(record, dict) for name in record)
 
 
 def _are_objects(values: list[Any]) -> bool:

@@ -14,7 +14,8 @@ from .reading import Table
 logger = logging.getLogger(__name__)
 
 _RATING = re.compile(
-    r"(one|two|three|four|five|[1-5](\.0)?( out of 5)?) stars?|n/?a|none|untitled|no title|\(no subject\)|无标题|默认好评"
+    r"(one|two|three|four|five|[1-5](\.0)?( out of 5)?) stars?"
+    r"|n/?a|none|untitled|no title|\(no subject\)|无标题|默认好评"
 )
 _ROWS_NAMED = 5
 

@@ -3,7 +3,7 @@
 import codecs
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from io import TextIOWrapper
@@ -51,6 +51,7 @@ class Table:
 
     def _open(self, split: str) -> None:
         self._unused: list[str] = []
+        self._rows: Callable[[], Iterator[Row]]
         if is_data_set(self.path):
             data = load_data_set(self.path, self._part, split)
             self.schema = data.data.schema.remove_metadata()
@@ -75,8 +76,10 @@ class Table:
         with self._text() as file:
             opening = "".join(file.read(4096).split())
         if named in ("json", "jsonl") or (named in (None, "txt") and opening.startswith(('{"', "[{", '["'))):
-            self._rows = partial(json_rows, self._text, named != "json")
-        elif dialect := find_dialect(self._text, self._names, needs_header=named in (None, "txt")):
+            self._rows = partial(json_rows, self._text, named == "jsonl", self._names)
+        elif dialect := find_dialect(
+            self._text, self._names, named in (None, "txt"), self._source.head.startswith(codecs.BOM_UTF8)
+        ):
             self._rows = partial(self._delimited_rows, dialect)
         else:
             self._rows = self._text_lines

@@ -124,8 +124,8 @@ def write_xlsx(path: Path, lines: Iterable[Sequence[Any]]) -> None:
                 sheet.write_number(row, column, value)
             elif _is_excel_time(value):
                 sheet.write_datetime(row, column, value, next(f for k, f in formats.items() if isinstance(value, k)))
-            elif (text := as_text(value)).startswith("<r>"):  # XlsxWriter would take this for its own markup
-                sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+            elif (text := as_text(value)).startswith("<r>") and text.endswith("</r>"):
+                sheet.write_rich_string(row, column, text[0], text[1], text[2:])  # or it would pass for markup
             elif text:
                 sheet.write_string(row, column, text)
     try:

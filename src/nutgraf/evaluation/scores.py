@@ -11,18 +11,27 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from .tokens import ScoringTokenizer
 
-_ROUGES = ("rouge1", "rouge2", "rougeL")
+ROUGES = ("rouge1", "rouge2", "rougeL")
 _STOCK_TOKENS = 100
 
 
+def row_rouges(predictions: Sequence[str], references: Sequence[str]) -> dict[str, list[float]]:
+    """Each row's F1, from 0 to 100."""
+    scorer = RougeScorer(ROUGES, tokenizer=ScoringTokenizer(references))
+    scores = [scorer.score(*pair) for pair in zip(references, predictions, strict=True)]
+    return {name: [100 * score[name].fmeasure for score in scores] for name in ROUGES}
+
+
 def score_summaries(
-    predictions: Sequence[str], references: Sequence[str], sources: Sequence[str] | None = None
+    predictions: Sequence[str],
+    references: Sequence[str],
+    sources: Sequence[str] | None = None,
+    rouges: dict[str, list[float]] | None = None,
 ) -> dict[str, float]:
-    tokenizer = ScoringTokenizer(references)
-    scorer = RougeScorer(_ROUGES, tokenizer=tokenizer)
-    rouges = [scorer.score(*pair) for pair in zip(references, predictions, strict=True)]
+    """`rouges` are the `row_rouges`, where the caller has them already."""
+    tokenizer, rouges = ScoringTokenizer(references), rouges or row_rouges(predictions, references)
     written = [tuple(tokenizer.tokenize(summary)) for summary in predictions]
-    shares = {name: fmean(rouge[name].fmeasure for rouge in rouges) for name in _ROUGES} | {
+    shares = {
         "specific": _specific(written, [tokenizer.tokenize(reference) for reference in references]),
         "distinct": len(set(written)) / len(written),
         "empty": fmean(not tokens for tokens in written),
@@ -30,7 +39,7 @@ def score_summaries(
     if sources is not None:
         pairs = zip(predictions, sources, strict=True)
         shares["invented_numbers"] = fmean(_invents_number(summary, source) for summary, source in pairs)
-    return {name: 100 * share for name, share in shares.items()}
+    return {name: fmean(rouges[name]) for name in ROUGES} | {name: 100 * share for name, share in shares.items()}
 
 
 def _specific(written: Sequence[Sequence[str]], wanted: Sequence[Sequence[str]]) -> float:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ..checkpoints import checkpoint
 from ..models.lexicon import Lexicon
 from ..models.text import split_words, word_key
 from .stop_words import is_candidate
@@ -12,6 +13,10 @@ _DETERMINERS = frozenset(("the", "this", "these", "a", "an", "my", "its", "our",
 _COPULAS = frozenset(("is", "are", "was", "were", "seems", "feels", "looks"))
 _INTENSIFIERS = frozenset(("very", "so", "too", "really", "super", "extremely", "quite", "pretty", "fairly", "not"))
 _MIN_SHARE = 0.1  # of the texts that use a word, those in which it must fit a pattern
+
+
+def bundled_lexicon() -> Lexicon:
+    return Lexicon.load(f"{checkpoint('reviews-en')}/lexicon.json")
 
 
 def extend_by_patterns(lexicon: Lexicon, texts: Sequence[str], min_texts: int) -> Lexicon:

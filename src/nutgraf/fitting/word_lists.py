@@ -42,8 +42,8 @@ UNSPECIFIC = (
         excellent perfect awesome amazing terrible horrible awful happy pleased disappointed disappointing
         wonderful fantastic decent useless junk garbage crap beware disappointment satisfied highly absolutely
         worth waste work works worked working buy recommend recommended expected expectations advertised wanted needed
-        needs need product item purchase money deal choice thing everything way far overall enough problem problems issues
-        . ! ? ...
+        needs need product item purchase money deal choice thing everything way far overall enough problem problems
+        issues . ! ? ...
         """,
         """
         关于 反映 咨询 建议 请求 投诉 举报 问题 何时 是否 能否 可以 如何 怎么 什么 时候 相关 情况 事宜 存在 希望 解决

@@ -24,15 +24,7 @@ A nutgraf model (`{architecture}`, {parameters:.1f} M parameters) that turns a r
 
 ## Use
 
-```python
-from transformers import pipeline
-
-summarize = pipeline("summarization", model="{location}", trust_remote_code=True)
-print(summarize("{example}"))
-```
-
-That needs {packages}, and runs the code beside the weights. After `import nutgraf`, leave out
-`trust_remote_code`, and the package's own code runs instead.
+{use}
 
 ## Training
 
@@ -48,6 +40,22 @@ That needs {packages}, and runs the code beside the weights. After `import nutgr
 training data's domain best, and reads texts of up to 50,000 characters. Its files hold weights and lists of common
 words, and no text. The licence above is that of its code.
 """
+_USE = """```python
+from transformers import pipeline
+
+summarize = pipeline("summarization", model="{location}", trust_remote_code=True)
+print(summarize("{example}"))
+```
+
+That needs {packages}, and runs the code beside the weights. After `import nutgraf`, leave out
+`trust_remote_code`, and the package's own code runs instead."""
+_BUNDLED_USE = """```python
+import nutgraf
+from transformers import pipeline
+
+summarize = pipeline("summarization", model=nutgraf.checkpoint("{location}"))
+print(summarize("{example}"))
+```"""
 
 
 def weights_digest(model: torch.nn.Module) -> str:
@@ -59,8 +67,8 @@ def weights_digest(model: torch.nn.Module) -> str:
     return digest.hexdigest()[:16]
 
 
-def card_of(model: Any, name: str, location: str) -> str:
-    """`location` is what the usage snippet loads: a Hub id, or `.` for the card's own folder."""
+def card_of(model: Any, name: str, location: str, is_bundled: bool = False) -> str:
+    """`location` is what the usage snippet loads: a Hub id, `.` for the card's own folder, or a bundled name."""
     facts, languages = dict(model.config.provenance), getattr(model.tokenizer, "languages", [])
     is_current = facts.get("weights") == weights_digest(model)
     results = facts.get("results", []) if is_current else []
@@ -86,9 +94,11 @@ def card_of(model: Any, name: str, location: str) -> str:
         name=name,
         architecture=model.config.architecture,
         parameters=model.num_parameters() / 1e6,
-        location=location,
-        example=EXAMPLES["zh" if languages[:1] == ["zh"] else "en"],
-        packages="torch, transformers and jieba" if needs_jieba else "only torch and transformers",
+        use=(_BUNDLED_USE if is_bundled else _USE).format(
+            location=location,
+            example=EXAMPLES["zh" if languages[:1] == ["zh"] else "en"],
+            packages="torch, transformers and jieba" if needs_jieba else "only torch and transformers",
+        ),
         training=_training(facts, is_current),
         results=_table(results) if results else "None have been measured for these weights.",
         grounding="Numbers, names and aspects come only from the text."

@@ -40,7 +40,7 @@ class CopyingConfig(PreTrainedConfig):
     copy_cues: bool = True
     grounded: bool = True
     styled: bool = True
-    detail: int = 2
+    detail: int = 1
     caution: float | int = 1.0
     trained_source_words: int = 256
     distance_penalty: float | int = 3.0
@@ -77,7 +77,8 @@ class CopyingConfig(PreTrainedConfig):
     @classmethod
     def _code_map(cls) -> dict[str, str]:
         module = cls.__module__.rpartition(".")[2]
-        model = f"{module.replace('configuration', 'modeling')}.{cls.__name__.removesuffix('Config')}ForConditionalGeneration"
+        family = cls.__name__.removesuffix("Config")
+        model = f"{module.replace('configuration', 'modeling')}.{family}ForConditionalGeneration"
         return {"AutoConfig": f"{module}.{cls.__name__}", "AutoModel": model, "AutoModelForSeq2SeqLM": model}
 
     @property

@@ -7,6 +7,7 @@ from .lexicon import Lexicon
 from .text import split_words, word_key, word_spans
 
 _PLACES_TRIED = 100  # of a very common word
+_TOPIC_WORDS = 10
 
 
 def copied_spans(summary: str, text: str, by_character: bool) -> list[tuple[int, int] | None]:
@@ -29,7 +30,25 @@ def copied_spans(summary: str, text: str, by_character: bool) -> list[tuple[int,
     return [None if place is None else spans[place][1] for place in found]
 
 
-def explain_words(summary: str, text: str, model: Any, tokenizer: Any) -> list[dict[str, Any]]:
+def explanations(summary: str, text: str, model: Any, tokenizer: Any) -> dict[str, Any]:
+    """What `explain=True` adds to a result."""
+    found = {"words": _words(summary, text, model, tokenizer)}
+    return found | {"topics": _topics(text, model, tokenizer)} if hasattr(model, "topics") else found
+
+
+def _topics(text: str, model: Any, tokenizer: Any) -> list[dict[str, Any]]:
+    inputs = tokenizer([text], return_tensors="pt").to(model.device)
+    shares, _ = model.topics(inputs["topic_word_ids"], inputs["topic_word_starts"])
+    top = (
+        model.topics.word_weights[1:].topk(min(_TOPIC_WORDS, len(tokenizer.topic_words)), 0).indices
+    )  # [words, topics]
+    return [
+        {"share": share, "words": [tokenizer.topic_words[index] for index in words]}
+        for share, words in zip(shares[0].tolist(), top.T.tolist(), strict=True)
+    ]
+
+
+def _words(summary: str, text: str, model: Any, tokenizer: Any) -> list[dict[str, Any]]:
     lexicon, by_character = getattr(tokenizer, "lexicon", Lexicon()), tokenizer.by_character
     spans = copied_spans(summary, text if model.head.copies else "", by_character)
     return [

@@ -43,7 +43,9 @@ class Focus:
 
     def narrowed(self, text: str) -> str:
         parts = map(self._around, self.clauses(text))
-        return " ".join(part if part.endswith((".", "!", "?", "。", "！", "？")) else part + self._stop for part in parts)
+        return " ".join(
+            part if part.endswith((".", "!", "?", "。", "！", "？")) else part + self._stop for part in parts
+        )
 
     def quote(self, text: str) -> str:
         """The text's own words on the focus, for when no summary names it."""

@@ -114,7 +114,7 @@ class CopyingModel(SelfContainedModel, GenerationMixin):
         if labels is not None:
             summary = self.collapse(labels)
             targets = source.words.output_ids_of(summary)  # [batch, steps]
-            ids, written = _shifted(summary.ids), _shifted(targets)
+            ids, written = shifted(summary.ids), shifted(targets)
         elif decoder_input_ids is not None:
             ids, written = source.words.vocabulary_ids(decoder_input_ids), decoder_input_ids
         else:
@@ -135,7 +135,7 @@ class CopyingModel(SelfContainedModel, GenerationMixin):
 
         For summaries that the model `sampled` itself, these are plain negative log-probabilities.
         """
-        steps = self.advance(_shifted(ids), _shifted(targets), source, DecoderCache())
+        steps = self.advance(shifted(ids), shifted(targets), source, DecoderCache())
         return self._losses(steps, source.words, targets.flatten(), sampled).view_as(targets)
 
     def _is_writable(self, targets: Tensor) -> Tensor:
@@ -198,8 +198,8 @@ class CopyingModel(SelfContainedModel, GenerationMixin):
             # The checkpoint's beams are for plain search: they would turn sampling into beam sampling.
             if setting("do_sample") or kwargs.get("streamer") is not None:
                 defaults["num_beams"] = 1
-            elif (setting("num_beams") or 1) > 1:
-                defaults["num_beams"] = max(setting("num_beams"), setting("num_return_sequences") or 1)
+            else:
+                defaults["num_beams"] = max(setting("num_beams") or 1, setting("num_return_sequences") or 1)
         if generation_config is None:
             kwargs |= defaults
         else:
@@ -243,11 +243,14 @@ class CopyingModel(SelfContainedModel, GenerationMixin):
                 init.zeros_(module.bias)
         elif isinstance(module, nn.Embedding):
             init.normal_(module.weight, std=0.3)
+        elif isinstance(module, StyleControl):  # so that a style that no training title had does no harm
+            init.zeros_(module.polarity_embedding.weight)
+            init.zeros_(module.detail_embedding.weight)
         else:
             super()._init_weights(module)
 
 
-def _shifted(ids: Tensor) -> Tensor:
+def shifted(ids: Tensor) -> Tensor:
     return pad(ids[:, :-1], (1, 0), value=BOS)
 
 

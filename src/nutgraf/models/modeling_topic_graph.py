@@ -12,7 +12,7 @@ from .copying import IMPOSSIBLE, CopyHead, DecoderCache, EncodedSource, Pointer,
 from .graph import WORD_TO_WORD, Graph, sentence_edges, topic_edges
 from .graph_attention import GraphLayer, dense_aggregate
 from .graph_dgl import dgl_aggregate, to_heterograph
-from .modeling_copying import CopyingModel
+from .modeling_copying import CopyingModel, SummaryOutput
 from .spelling import Words
 from .tokenization_topic_graph import EXTRA_INPUTS, TopicGraphTokenizer
 from .topics import TopicExtractor
@@ -64,6 +64,23 @@ class TopicGraphForConditionalGeneration(CopyingModel):
 
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding
+
+    def forward(  # type: ignore[override]
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        labels: Tensor | None = None,
+        decoder_input_ids: Tensor | None = None,
+        encoder_outputs: EncodedSource | None = None,
+        cache: DecoderCache | None = None,
+        piece_ids: Tensor | None = None,
+        topic_word_ids: Tensor | None = None,
+        topic_word_starts: Tensor | None = None,
+        **kwargs: Any,
+    ) -> SummaryOutput:
+        """Names all of the tokenizer's columns, since `Trainer` drops those that it does not find here."""
+        kwargs |= zip(EXTRA_INPUTS, (piece_ids, topic_word_ids, topic_word_starts), strict=True)
+        return super().forward(input_ids, attention_mask, labels, decoder_input_ids, encoder_outputs, cache, **kwargs)
 
     def build_graph(
         self,

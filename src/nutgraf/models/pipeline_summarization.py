@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 import torch
 from transformers import BatchEncoding, Pipeline
 
+from .explaining import explanations
+from .focus import Focus
 from .precision import has_fast_bfloat16
 from .text import MAX_CHARACTERS, clean
 from .threads import cpu_workers, map_on_cores
@@ -19,6 +22,7 @@ _DEFAULT_BATCH_CHARACTERS = 8_000
 _MIN_TEXT_CHARACTERS = 250  # a short text still needs a row of logits at each step
 _CHARACTERS_A_WORD = 4  # in English; a character of Chinese costs as much as a word
 _GPU_BATCH_SCALE = 8
+_FOCUS_CANDIDATES = 4
 
 
 class SummarizationPipeline(Pipeline):
@@ -31,6 +35,8 @@ class SummarizationPipeline(Pipeline):
     It takes `truncation`, `return_tensors`, `clean_up_tokenization_spaces`, `batch_size` and any argument of
     `generate`. Without a `batch_size` it groups texts of similar length. A nutgraf model computes in bfloat16 where
     the device does that quickly, unless the pipeline is built with a `dtype`.
+
+    `focus` summarizes only what a text says about a word, and `explain` adds where each word of a summary came from.
     """
 
     _pipeline_calls_generate = True
@@ -53,7 +59,8 @@ class SummarizationPipeline(Pipeline):
             return {name: value for name in names if (value := parameters.pop(name, None)) is not None}
 
         take("return_text")
-        preprocess, postprocess = take("truncation"), take("return_tensors", "clean_up_tokenization_spaces")
+        preprocess = take("truncation", "focus")
+        postprocess = take("return_tensors", "clean_up_tokenization_spaces", "explain")
         generate = parameters.pop("generate_kwargs", None) or {}
         return preprocess, parameters | generate, postprocess
 
@@ -84,16 +91,55 @@ class SummarizationPipeline(Pipeline):
             a | b for a, b in zip(own, self._sanitize_parameters(**kwargs), strict=True)
         )
         texts = [_checked_text(text, index, preprocess.get("truncation", False)) for index, text in enumerate(texts)]
-        forward = self._generate_arguments(forward)
+        forward, batch_size = self._generate_arguments(forward), batch_size or self._batch_size
+        focus, explain = preprocess.pop("focus", None), postprocess.pop("explain", False)
+        if postprocess.get("return_tensors") and (explain or focus is not None):
+            raise ValueError("focus and explain give text, so they cannot go with return_tensors")
+        if explain and not self._is_nutgraf:
+            raise ValueError("only a nutgraf model can explain its summaries")
+        focus = None if focus is None else Focus(focus)
 
         results: dict[int, Summaries] = {}
         for route, indices in self.routes(texts):
-            results |= route._run(texts, indices, batch_size or self._batch_size, preprocess, forward, postprocess)
+            run = partial(route._run_focused, focus) if focus else route._run
+            found = run(texts, indices, batch_size, preprocess, forward, postprocess)
+            for index, summaries in found.items() if explain else ():
+                for one in summaries:
+                    one |= explanations(one["summary_text"], texts[index], route.model, route.tokenizer)
+            results |= found
         if len(results) < len(texts):
             each = self._get_set_generation_params(forward).get("num_return_sequences") or 1
             nothing = torch.empty(each, 0, dtype=torch.long)
-            return [results.get(index) or self.postprocess(nothing, **postprocess) for index in range(len(texts))]
+            for index in set(range(len(texts))) - results.keys():
+                results[index] = self.postprocess(nothing, **postprocess)
+                for one in results[index] if explain else ():
+                    one |= explanations("", "", self.model, self.tokenizer)
         return [results[index] for index in range(len(texts))]
+
+    def _run_focused(
+        self,
+        focus: Focus,
+        texts: Sequence[str],
+        indices: list[int],
+        batch_size: int | None,
+        preprocess: dict[str, Any],
+        forward: dict[str, Any],
+        postprocess: dict[str, Any],
+    ) -> dict[int, Summaries]:
+        """Summarizes the clauses that name the focus, and quotes one where no candidate names it."""
+        narrowed = [""] * len(texts)
+        for index in indices:
+            narrowed[index] = focus.narrowed(texts[index])[:MAX_CHARACTERS]
+        wanted = forward.get("num_return_sequences") or 1
+        if not forward.get("do_sample"):
+            beams = max(wanted, forward.get("num_beams") or _FOCUS_CANDIDATES)
+            forward = forward | {"num_beams": beams, "num_return_sequences": beams}
+        indices = [index for index in indices if narrowed[index]]
+        results = self._run(narrowed, indices, batch_size, preprocess, forward, postprocess)
+        for index, candidates in results.items():
+            naming = [one for one in candidates if focus.is_in(one["summary_text"])][:wanted]
+            results[index] = naming + [{"summary_text": focus.quote(texts[index])} for _ in range(wanted - len(naming))]
+        return results
 
     def _run(
         self,

@@ -80,7 +80,7 @@ class LiveTexts:
 
 
 def follow(live: LiveTexts, sequences: Tensor, pick: Callable[[Tensor], Tensor] | None = None) -> Tensor:
-    """Fills [batch, length] with each step's `pick`, by default the likeliest. What follows a row's end token means nothing."""
+    """Fills [batch, length] with each step's `pick`, by default the likeliest. Ids after a row's end mean nothing."""
     for position in range(1, sequences.shape[1]):
         probabilities = live.next_distribution(sequences[live.rows, :position])
         best = pick(probabilities) if pick else probabilities.max(-1).indices

@@ -57,6 +57,10 @@ class SoftTypedHead(TypedHead):
 class HardTypedHead(TypedHead):
     """HTD and RHTD: P(w) = m(type of w) * P(w | its type), where each type generates and copies only its own words."""
 
+    def __init__(self, config: TypedDecoderConfig, feature_size: int) -> None:
+        super().__init__(config, feature_size)
+        self.reinforces = config.architecture == "rhtd"  # off while an RHTD is still being trained as an HTD
+
     def logits_by_type(self, steps: Steps) -> tuple[Tensor, ...]:
         return self.words(self.project(steps.features)).float().split(self.type_sizes, -1)
 
@@ -83,7 +87,7 @@ class HardTypedHead(TypedHead):
 
     def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         reference = self.reference_types(steps, source, targets)
-        type_losses = self.reinforce_losses if self.config.architecture == "rhtd" else self.gumbel_losses
+        type_losses = self.reinforce_losses if self.reinforces else self.gumbel_losses
         log_words = self._log_words(steps, source, targets, reference)
         return type_losses(self.log_types(steps), reference).squeeze(1) - log_words
 
@@ -104,10 +108,15 @@ class HardTypedHead(TypedHead):
         log_mask = ((log_types + noise) / self.config.gumbel_temperature).log_softmax(-1)
         return -(log_mask + self.config.type_loss_weight * log_types).gather(1, reference)
 
+    def expected_reward(self, log_types: Tensor, reference: Tensor) -> Tensor:
+        """[steps, 1] equation 12, over the type distribution."""
+        right, wrong = self.config.right_type_reward, self.config.wrong_type_reward
+        return wrong + (right - wrong) * log_types.gather(1, reference).exp()
+
     def reinforce_losses(self, log_types: Tensor, reference: Tensor) -> Tensor:
         """[steps, 1] whose value is the expected reward forgone and whose gradient is REINFORCE's (equation 12)."""
         right, wrong = self.config.right_type_reward, self.config.wrong_type_reward
-        expected = wrong + (right - wrong) * log_types.gather(1, reference).exp()
+        expected = self.expected_reward(log_types, reference)
         if not (self.training and self.config.type_noise):
             return right - expected
         expected = expected.detach()

@@ -18,7 +18,9 @@ _CHARACTERS_A_WORD = 2  # of Chinese
 _PERSONAL = frozenset(("i", "my", "me", "we", "our", "us", "he", "she", "her", "his", "im", "ive"))
 # A sentence that opens so leans on the one before it.
 _DEPENDENT = re.compile(r"^(?:(?:and|but|so|also|plus|however|overall|anyway|now|then|yes|well|oh)\b[, ]+)+", re.I)
-P = dict(power=1.0, function=0.8, repeat=0.5, personal=0.5, length=0.9, overlap=0.4, single=0.3, balance=0.5, cost=0.05)
+# Tuned on the training and validation rows of the Amazon and Yelp sets (docs/data.md).
+_WORD_COST, _PERSONAL_COST, _FUNCTION_WEIGHT, _REPEAT_WEIGHT = 0.1, 1.0, 0.8, 0.7
+_FIRST_TEXT_WEIGHT, _SHARE_POWER, _LENGTH_POWER = 0.3, 0.7, 0.9
 
 
 @dataclass
@@ -26,7 +28,7 @@ class Sentence:
     text: str
     words: int
     terms: Counter[str]
-    verdict: int = 0
+    verdict: int
 
 
 def digest(texts: Iterable[str | None], max_words: int = 60) -> str:
@@ -41,9 +43,6 @@ def digest(texts: Iterable[str | None], max_words: int = 60) -> str:
     distinct = list({one.text.lower(): one for sentences in by_text for one in sentences}.values())
     fitting = [one for one in distinct if _SHORTEST <= one.words <= min(_LONGEST, max_words)]
     candidates = fitting or [_cut(one, max_words, is_chinese) for one in distinct]
-    for sentence in () if is_chinese else candidates:
-        sentence.verdict = verdict_of(sentence.text)
-
     verdicts = Counter(_sign(sum(one.verdict for one in sentences)) for sentences in by_text)
     complaints = verdicts[-1] / max(1, verdicts[-1] + verdicts[1])
     chosen = _choose(_shortlist(candidates, weights), weights, complaints, max_words)
@@ -54,11 +53,11 @@ def digest(texts: Iterable[str | None], max_words: int = 60) -> str:
 def _sample(texts: Iterable[str | None], max_words: int) -> tuple[list[str], bool]:
     if isinstance(texts, str | bytes) or max_words < 1:
         raise ValueError("pass a list of texts, and a max_words above 0")
-    texts = [text for text in texts if text is not None and text == text]
-    if not all(isinstance(text, str) and len(text) <= MAX_CHARACTERS for text in texts):
+    present = [text for text in texts if text is not None and text == text]  # pandas has NaN for a missing one
+    if not all(isinstance(text, str) and len(text) <= MAX_CHARACTERS for text in present):
         raise ValueError(f"each text must be a string of at most {MAX_CHARACTERS:,} characters")
-    distinct = sorted({text[:_SAMPLE_CHARACTERS] for text in texts if text})
-    sample = random.Random(0).sample(distinct, min(len(distinct), _SAMPLE_TEXTS))
+    ordered = sorted(text[:_SAMPLE_CHARACTERS] for text in present if text)  # so that their order changes nothing
+    sample = random.Random(0).sample(ordered, min(len(ordered), _SAMPLE_TEXTS))
     languages = list(map(language_of, sample))
     commonest = max(("en", "zh", "other"), key=languages.count)
     return [text for text, language in zip(sample, languages, strict=True) if language == commonest], commonest == "zh"
@@ -70,7 +69,11 @@ def _sentences(text: str, is_chinese: bool) -> list[Sentence]:
         clauses = [part.split("，") for part in parts]
         parts = ["，".join(one[start : start + 2]) for one in clauses for start in range(max(1, len(one) - 1))]
     parts = [_DEPENDENT.sub("", part).strip(",;:-*， ") for part in dict.fromkeys(parts)]
-    return [Sentence(part, _words(part, is_chinese), Counter(terms_of(part, is_chinese))) for part in parts if part]
+    return [
+        Sentence(part, _words(part, is_chinese), Counter(terms_of(part, is_chinese)), verdict_of(part))
+        for part in parts
+        if part
+    ]
 
 
 def _words(text: str, is_chinese: bool) -> int:
@@ -81,8 +84,12 @@ def _cut(sentence: Sentence, max_words: int, is_chinese: bool) -> Sentence:
     """For texts that have no sentence of a usable length."""
     if sentence.words <= max_words:
         return sentence
-    text = sentence.text[: _CHARACTERS_A_WORD * max_words - 1] if is_chinese else " ".join(sentence.text.split()[:max_words])
-    return Sentence(text + "…", max_words, Counter(terms_of(text, is_chinese)))
+    text = (
+        sentence.text[: _CHARACTERS_A_WORD * max_words - 1]
+        if is_chinese
+        else " ".join(sentence.text.split()[:max_words])
+    )
+    return Sentence(text + "…", max_words, Counter(terms_of(text, is_chinese)), sentence.verdict)
 
 
 def _weights(in_texts: Counter[str], texts: int) -> dict[str, float]:
@@ -91,10 +98,10 @@ def _weights(in_texts: Counter[str], texts: int) -> dict[str, float]:
 
     def weight(term: str, count: int) -> float:
         if term in _PERSONAL:
-            return -P["personal"]
+            return -_PERSONAL_COST
         if not is_content(term):
-            return P["function"] * count / texts * term.isascii() - P["cost"]
-        return ((count - 1 + P["single"]) / top) ** P["power"] - P["cost"]
+            return _FUNCTION_WEIGHT * count / texts * term.isascii() - _WORD_COST
+        return ((count - 1 + _FIRST_TEXT_WEIGHT) / top) ** _SHARE_POWER - _WORD_COST
 
     return {term: weight(term, count) for term, count in in_texts.items()}
 
@@ -107,10 +114,10 @@ def _gain(sentence: Sentence, weights: dict[str, float], used: Counter[str]) -> 
         if weight < 0:
             total += weight * count
         elif is_content(term):
-            total += -P["overlap"] * weight if used[term] else weight
+            total += 0 if used[term] else weight
         else:
-            total += weight * sum(P["repeat"] ** n for n in range(used[term], used[term] + count))
-    return total / sentence.words ** P["length"]
+            total += weight * sum(_REPEAT_WEIGHT**n for n in range(used[term], used[term] + count))
+    return total / sentence.words**_LENGTH_POWER
 
 
 def _shortlist(candidates: Sequence[Sentence], weights: dict[str, float]) -> list[Sentence]:
@@ -129,7 +136,7 @@ def _choose(candidates: list[Sentence], weights: dict[str, float], complaints: f
 
     def is_new(sentence: Sentence) -> bool:
         content = list(filter(is_content, sentence.terms))
-        return not chosen or 2 * sum(term in used for term in content) < len(content) + P.get('tie',1) and bool(content)
+        return not chosen or (bool(content) and 2 * sum(term in used for term in content) <= len(content))
 
     while candidates := [one for one in candidates if one.words <= room and is_new(one)]:
         # A verdict waits while it already has more than its share.
@@ -151,4 +158,4 @@ def _sign(number: float) -> int:
 
 def _finished(text: str, is_chinese: bool) -> str:
     text = text[0].upper() + text[1:] if text.split()[0].islower() else text
-    return text if text.endswith((*".!?…。！？；",)) else text + ("。" if is_chinese else ".")
+    return text if text.endswith(tuple(".!?…。！？；")) else text + ("。" if is_chinese else ".")

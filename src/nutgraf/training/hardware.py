@@ -37,7 +37,7 @@ def accelerator_for(
     accelerator = Accelerator(
         cpu=target.type == "cpu",
         mixed_precision=precision if recipe.mixed_precision else "no",
-        log_with=list(trackers),
+        log_with=list(trackers) or None,
         project_dir=output,
         kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False, find_unused_parameters=True)],
     )

@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from ..checkpoints import checkpoint
 from ..data.formats import FilePath
 from ..data.pairs import Pair
+from ..fitting.patterns import bundled_lexicon
 from ..fitting.vocabulary import Vocabulary, fit_vocabulary
 from ..fitting.word_roles import fit_roles
 from ..models.grounding import Role
@@ -77,7 +77,7 @@ class Job:
         return recipe, config
 
     def complete(self, model: CopyingModel, tokenizer: CopyingTokenizer, recipe: Recipe) -> None:
-        """Gives a model its tokenizer and its words' roles. A checkpoint's words stay as free or as stock as they were."""
+        """Gives a model its tokenizer and its words' roles. A checkpoint's free and stock words stay so."""
         aspects = getattr(tokenizer, "lexicon", Lexicon()).extended(bundled_lexicon()).aspects
         roles = fit_roles(self.pairs, tokenizer, aspects, recipe.min_word_rows)
         if self.start:
@@ -92,10 +92,6 @@ class Job:
         sample = self.pairs[:: 1 + len(self.pairs) // 5000]
         lengths = sorted(len(split_words(pair.summary, self.by_character)) for pair in sample)
         return lengths[int(0.999 * len(lengths))]
-
-
-def bundled_lexicon() -> Lexicon:
-    return Lexicon.load(f"{checkpoint('reviews-en')}/lexicon.json")
 
 
 @torch.no_grad()

@@ -9,6 +9,7 @@ from accelerate.utils import gather_object
 from torch import Tensor
 
 from ..models.modeling_copying import CopyingModel
+from ..models.typed_heads import HardTypedHead
 from .batching import Batch, Examples
 from .budget import POLISH, Stage
 from .objectives import Objective
@@ -39,6 +40,8 @@ class Learner:
 
     def enter(self, stage: Stage) -> None:
         self.objective.polishes = stage.name == POLISH
+        if isinstance(self.model.head, HardTypedHead):
+            self.model.head.reinforces = stage.name == "rhtd"
 
     def step(self, number: int, rate: float) -> tuple[Tensor, int]:
         """This process's loss, and the size of the whole batch."""
@@ -61,6 +64,13 @@ class Learner:
         own = self.validation_batches[self.accelerator.process_index :: self.accelerator.num_processes]
         losses = [self.objective(**self._batch(self.validation, rows, 0, slice(None))) * len(rows) for rows in own]
         return sum(gather_object([float(sum(losses))])) / len(self.validation.pairs)
+
+    @torch.no_grad()
+    def validation_reward(self) -> float:
+        """An HTD's mean reward for its types, on a quarter of the validation rows."""
+        self.objective.eval()
+        batches = (self._batch(self.validation, rows, 0, slice(None)) for rows in self.validation_batches[::4])
+        return float(torch.cat([self.objective.type_rewards(**batch) for batch in batches]).mean())
 
     def _batch(self, examples: Examples, indices: list[int], number: int, own: slice) -> Batch:
         shape = (len(indices), self.recipe.samples, self.model.config.max_summary_words + 2)

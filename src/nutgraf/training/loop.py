@@ -160,8 +160,11 @@ class Loop:
 
     def _validate(self, stage: Stage) -> float:
         loss, step = self.learner.validation_loss(), self.position.steps
-        self.position.history.append({"stage": stage.name, "step": step, "validation_loss": loss})
-        self.learner.accelerator.log({f"{stage.name}/validation_loss": loss}, step)
+        figures = {"validation_loss": loss}
+        if stage.name in ("htd", "rhtd"):
+            figures["type_reward"] = self.learner.validation_reward()
+        self.position.history.append({"stage": stage.name, "step": step} | figures)
+        self.learner.accelerator.log({f"{stage.name}/{name}": value for name, value in figures.items()}, step)
         logger.info("%s step %d: validation loss %.3f", stage.name, step, loss)
         return loss
 

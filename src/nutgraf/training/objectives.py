@@ -7,13 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
-from ..models.copying import EncodedSource
+from ..models.copying import DecoderCache, EncodedSource
 from ..models.grounding import Role
-from ..models.modeling_copying import CopyingModel
+from ..models.modeling_copying import CopyingModel, shifted
 from ..models.search import LiveTexts, follow
 from ..models.spelling import Words
 from ..models.style import Detail, Polarity
 from ..models.token_ids import BOS, EOS, PAD
+from ..models.typed_heads import HardTypedHead
 from .batching import Examples
 from .recipes import Recipe
 from .rewards import Reward
@@ -63,6 +64,16 @@ class Objective(nn.Module):
         surprise = model.word_losses(source, source.words.vocabulary_ids(samples), samples, sampled=True).sum(1)
         advantages = rewards - rewards.mean(1, keepdim=True)
         return (advantages.flatten() * surprise).mean() + self.recipe.likelihood_weight * loss
+
+    def type_rewards(self, input_ids: Tensor, labels: Tensor, **ignored: Tensor) -> Tensor:
+        """[the titles' words] the reward that RHTD maximises."""
+        model, head = self.model, self.model.head
+        assert isinstance(head, HardTypedHead)
+        source, title = model.with_style(model.encode(model.collapse(input_ids))), model.collapse(labels)
+        targets = source.words.output_ids_of(title)
+        steps = model.advance(shifted(title.ids), shifted(targets), source, DecoderCache())
+        reference = head.reference_types(steps, source.words, targets.flatten())
+        return head.expected_reward(head.log_types(steps), reference)[targets.flatten() >= EOS, 0]
 
     def _detail(self, source: Words, title: Words, targets: Tensor) -> Tensor:
         roles, in_source = self.model.word_roles[title.ids], source.matches(targets).any(-1)

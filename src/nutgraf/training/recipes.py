@@ -20,7 +20,13 @@ _MAY_BE_ZERO = ("weight_decay", "warmup", "trained_encoder_layers", "polish_shar
 # What neither paper has.
 AS_PUBLISHED: dict[str, Any] = {"styled": False, "grounded": False, "polish_share": 0}
 # Every Chinese title has uncommon characters, and a character is less than a word.
-FOR_CHINESE: dict[str, Any] = {"detail_reward": 0, "stock_penalty": 0, "seam_penalty": 0.004, "cut_penalty": 0.04}
+FOR_CHINESE: dict[str, Any] = {
+    "detail": 2,
+    "detail_reward": 0,
+    "stock_penalty": 0,
+    "seam_penalty": 0.004,
+    "cut_penalty": 0.04,
+}
 
 
 @strict

@@ -12,7 +12,8 @@ from ..models.spelling import Words, is_sentence_end
 from ..models.token_ids import EOS, PAD
 from .recipes import Recipe
 
-_PLAIN_STRICTNESS = 0.25
+_PLAIN_STRICTNESS = 0.1
+_DETAIL_COST = 0.045  # an uncommon word is worth writing where the title is likelier than this to have it
 _BREAK = EOS  # what every punctuation mark, and each end of a text, counts as
 
 
@@ -42,8 +43,10 @@ class Reward(nn.Module):
         uncommon = words * ~roles[..., Role.STOCK]
         is_stock = ~uncommon.any(-1)
         seams, cuts = self._seams(source, written, ids)
-        faults = self.recipe.seam_penalty * seams + self.recipe.cut_penalty * cuts
-        style = self.recipe.detail_reward * _hits(uncommon, wanted) - self.recipe.stock_penalty * is_stock - faults
+        is_lone_word = ((words > 0).sum(-1) < 2) & ((wanted > 0).sum(-1) > 1)  # "battery" says nothing
+        faults = self.recipe.seam_penalty * seams + self.recipe.cut_penalty * (cuts + 2 * is_lone_word)
+        detail = _hits(uncommon, wanted) - _DETAIL_COST * (uncommon > 0).sum(-1)
+        style = self.recipe.detail_reward * detail - self.recipe.stock_penalty * is_stock - faults
         return _f1(words, wanted) + torch.where(is_styled[:, None], style, -_PLAIN_STRICTNESS * faults)
 
     def _seams(self, source: Words, written: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:

@@ -70,7 +70,8 @@ def train(
     check_trackers(log_with)
     files = [train_files] if isinstance(train_files, str | PathLike) else train_files
     processes, folder = Processes(target), Output(output, overwrite, resume)
-    choices = {"settings": settings or {}, "recipe": recipe, "lexicon": lexicon, "vectors": vectors, "encoder": encoder}
+    choices: dict[str, Any] = {"settings": settings or {}, "recipe": recipe}
+    choices |= {"lexicon": lexicon, "vectors": vectors, "encoder": encoder}
     choices |= {"minutes": max_minutes, "seed": seed, "architecture": architecture, "from_model": from_model}
 
     def begin() -> tuple[Prepared, dict[str, str], Any, Any]:

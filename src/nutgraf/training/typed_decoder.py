@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from ..fitting.chinese_types import character_types
-from ..fitting.patterns import extend_by_patterns
+from ..fitting.patterns import bundled_lexicon, extend_by_patterns
 from ..fitting.vectors import load_vectors, project
 from ..models.configuration_typed_decoder import TypedDecoderConfig
 from ..models.lexicon import Lexicon, WordType
@@ -14,7 +14,7 @@ from ..models.text import word_key
 from ..models.token_ids import RESERVED_WORDS, UNKNOWN
 from ..models.tokenization_typed_decoder import TypedDecoderTokenizer
 from ..models.typed_heads import TypedHead
-from .job import Job, Summarizer, bundled_lexicon, carry_weights
+from .job import Job, Summarizer, carry_weights
 from .recipes import Recipe
 
 CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 20, "weight_decay": 0.2, "generated_words": 300}

@@ -1,0 +1,64 @@
+"""`focus` and `explain`."""
+
+import pytest
+from samples import COMPLAINTS
+from transformers import pipeline
+
+from nutgraf.models.explaining import copied_spans
+from nutgraf.models.focus import Focus
+
+REVIEW = "The screen is bright and sharp. Sadly the batteries die within an hour, but the Qwyx stand is handy."
+
+
+@pytest.fixture(scope="module")
+def pipe():
+    return pipeline("summarization")
+
+
+@pytest.mark.parametrize(
+    ("focus", "named", "unnamed"),
+    [("battery", "batteries", "screen"), ("SCREEN", "screen", "batteries"), ("qwyx stand", "Qwyx stand", "screen")],
+)
+def test_a_summary_is_about_its_focus_alone(pipe, focus, named, unnamed):
+    [result] = pipe(REVIEW, focus=focus)
+    assert named in result["summary_text"] and unnamed not in result["summary_text"]
+
+
+def test_a_text_that_says_nothing_of_the_focus_gets_an_empty_summary(pipe):
+    results = pipe([REVIEW, "A standard screensaver.", None, COMPLAINTS[0].text], focus="stand")
+    assert [bool(result["summary_text"]) for result in results] == [True, False, False, False]
+
+
+def test_a_chinese_focus(pipe):
+    [result] = pipe("小区的电梯经常停运，老人上下楼很困难。另外，门口的垃圾一个星期没人清理。", focus="垃圾")
+    assert "垃圾" in result["summary_text"] and "电梯" not in result["summary_text"]
+
+
+def test_a_quote_keeps_to_the_focus():
+    assert Focus("lid").quote("I use it daily, the lid never shuts properly, and my cat hates it.") == (
+        "the lid never shuts properly"
+    )
+
+
+def test_each_word_is_explained(pipe):
+    text = "<p>Sadly the&nbsp;battery is terrible, and so is the support.</p>"
+    result, empty = pipe([text, ""], explain=True, focus="battery")
+    words = {word["word"].lower(): word for word in result["words"]}
+    assert words["battery"] == {"word": "battery", "type": "aspect", "copied": True, "span": (18, 25)}
+    assert all(
+        text[slice(*one["span"])].lower() == key if one["copied"] else key not in text for key, one in words.items()
+    )
+    assert empty == {"summary_text": "", "words": []}
+
+
+def test_a_word_is_traced_to_the_longest_shared_phrase():
+    assert copied_spans("wow, poor lid", "poor fit and poor lid", False) == [None, None, (13, 17), (18, 21)]
+
+
+def test_the_topic_graph_explains_its_topics(tiny):
+    model, tokenizer = tiny("topic-graph", pairs=COMPLAINTS)
+    [result] = pipeline("summarization", model=model, tokenizer=tokenizer)(COMPLAINTS[0].text, explain=True)
+    topics = result["topics"]
+    assert len(topics) == 3 and sum(topic["share"] for topic in topics) == pytest.approx(1)
+    top = max(topics, key=lambda topic: topic["share"])["words"]
+    assert len(top) == 10 and any(word in COMPLAINTS[0].text for word in top)

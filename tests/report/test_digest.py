@@ -1,0 +1,49 @@
+import random
+
+import pytest
+from samples import write_jsonl
+
+import nutgraf
+from nutgraf.cli import main
+from nutgraf.data.reading import Table
+from nutgraf.fitting.polarity import verdict_of
+from nutgraf.models.sentences import split_sentences
+
+PRAISE = ["The screen is bright and beautiful.", "The sound is really great.", "The price is very good."]
+COMPLAINTS = ["The battery is terrible and dies fast.", "The cable broke after a week.", "The apps are slow and buggy."]
+
+
+def reviews(praising, complaining):
+    chance = random.Random(0)
+    return [" ".join(chance.sample(pool, 2)) for pool in [PRAISE] * praising + [COMPLAINTS] * complaining]
+
+
+def test_it_says_what_most_texts_say_once_and_in_any_order():
+    texts = [*reviews(20, 0), "My uncle took it on a boat to Norway.", None, ""]
+    paragraph = nutgraf.digest(texts, max_words=17)
+    assert sorted(split_sentences(paragraph)) == sorted(PRAISE) and nutgraf.digest(texts[::-1], 17) == paragraph
+
+
+@pytest.mark.parametrize(("praising", "complaining", "verdicts"), [(20, 0, {1}), (12, 8, {1, -1}), (1, 19, {-1})])
+def test_it_keeps_the_balance_and_leads_with_the_majority(praising, complaining, verdicts):
+    found = list(map(verdict_of, split_sentences(nutgraf.digest(reviews(praising, complaining)))))
+    assert set(found) == verdicts and found[0] == (1 if praising > complaining else -1)
+
+
+def test_short_long_and_missing_texts():
+    assert [nutgraf.digest(texts) for texts in ([], [None, " "], ["good"])] == ["", "", "Good."]
+    assert len(nutgraf.digest(["word " * 500]).split()) == 60
+    with pytest.raises(ValueError, match="a list of texts"):
+        nutgraf.digest("One text.")
+
+
+def test_group_by_gives_a_row_for_each_group(tmp_path, capsys):
+    rows = [{"Shop": "007", "text": text} for text in reviews(5, 0)] + [{"text": COMPLAINTS[0]}]
+    rows += [{"Shop": "东城", "text": f"幸福路的路灯坏了{days}天，晚上出行很不安全。"} for days in range(3)]
+    command = ["summarize", "--input", str(write_jsonl(tmp_path / "in.jsonl", rows)), "--group-by", "shop"]
+    assert main([*command, "--output", str(tmp_path / "out.jsonl")]) == 0
+    first, blank, chinese = Table(tmp_path / "out.jsonl")
+    assert blank == {"Shop": None, "text_count": 1, "generated_summary": COMPLAINTS[0]}
+    assert (first["Shop"], first["text_count"]) == ("007", 5) and chinese["generated_summary"].count("路灯") == 1
+    assert main([*command, "--focus", "sound"]) == 0
+    assert capsys.readouterr().out.splitlines() == [f"007\t{PRAISE[1]}", "\t", "东城\t"]

@@ -1,0 +1,54 @@
+from datetime import date, datetime
+from pathlib import Path
+
+import pytest
+
+from nutgraf.data.pairs import read_pairs, read_texts
+from nutgraf.report.aspects import find_aspects
+from nutgraf.report.dates import periods_of, read_dates
+from nutgraf.report.incidents import find_incidents
+from nutgraf.report.themes import find_themes
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def test_a_new_domains_aspects_are_found_and_its_products_are_not():
+    names = {aspect.name for aspect in find_aspects(read_texts(EXAMPLES / "reviews.csv"))}
+    assert {"price", "motor", "lid", "spout", "foam", "timer"} < names and not {"grinder", "time", "day"} & names
+
+
+def test_each_aspect_gets_its_own_verdict():
+    texts = ["The screen is great, but the battery is awful.", "The screens are not good, and the battery is great."]
+    found = {aspect.name: aspect.verdicts for aspect in find_aspects([*texts, "I see the screen."])}
+    assert found == {"screen": {0: 1, 1: -1, 2: 0}, "battery": {0: -1, 1: 1}}
+
+
+def test_themes_and_incidents():
+    texts, titles = map(list, zip(*read_pairs([EXAMPLES / "complaints.csv"]), strict=True))
+    themes = {theme.name: len(theme.verdicts) for theme in find_themes(texts, titles)}
+    assert {"路灯": 4, "电梯": 3, "垃圾": 2}.items() < themes.items()
+    texts, titles = [*texts, "梧桐小区的电梯经常停运，老人上下楼很困难，物业一直不修。"], [*titles, "电梯经常停运"]
+    incidents = [[texts[row][:3] for row in rows] for rows in find_incidents(texts, titles)]
+    assert sorted(incidents) == sorted([["幸福路"] * 3, ["银杏小"] * 2, ["荷塘路"] * 2])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2024-03-04", "2024/3/4 10:00", "2024-03-04T23:00:00+08:00", "20240304", "2024年3月4日", "March 4, 2024"),
+        *(datetime(2024, 3, 4, 9), 45355, 1709550000, 1709550000123),
+    ],
+)
+def test_dates_in_any_spelling(cell):
+    assert read_dates([cell, None, "soon", "12"], "day") == [date(2024, 3, 4), None, None, None]
+
+
+def test_the_column_decides_whether_the_day_comes_first():
+    assert [read_dates(["03/04/2024", other], "day")[0].month for other in ("25/04/2024", "04/25/2024")] == [4, 3]
+    with pytest.raises(ValueError, match="03/04/2024 in row 1"):
+        read_dates(["03/04/2024", "05/06/2024"], "day")
+
+
+def test_a_trend_has_its_empty_periods_too():
+    found = periods_of([date(2024, 8, 1), None, date(2023, 12, 31)])
+    assert found == ("month", ["2023-12", *(f"2024-0{month}" for month in range(1, 9))], [8, None, 0])
