@@ -34,13 +34,22 @@ MODELS = {
         "tested_on": ["reviews-electronics", "reviews-health"],
         "options": {
             "architecture": "htd",
-            "settings": {"epochs": 8, "vocabulary_words": 20_000, "dropout": 0.1, "word_dropout": 0.03},
+            "settings": {"epochs": 14, "vocabulary_words": 20_000, "dropout": 0.2, "word_dropout": 0.05, "patience": 9},
         },
     },
     "complaints-zh": {
         "trained_on": ["complaints-zh"],
         "tested_on": ["complaints-zh"],
-        "options": {"architecture": "pgnet", "settings": {"epochs": 22, "generated_words": 1_500}},
+        "options": {
+            "architecture": "pgnet",
+            "settings": {
+                "batch_size": 32,
+                "learning_rate": 0.01,
+                "hidden_size": 96,
+                "decoder_size": 160,
+                "patience": 9,
+            },
+        },
     },
 }
 PARSED_REVIEWS = 8_000  # of each data set

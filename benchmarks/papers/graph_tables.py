@@ -10,7 +10,7 @@ from nutgraf.loading import load_pipeline
 from nutgraf.models.graph import WORD_TO_WORD
 from nutgraf.models.text import split_words
 
-CORPUS, STEPS, LAYERS = "complaints-zh", 600, 2
+CORPUS, STEPS, LAYERS = "complaints-zh", 480, 2
 MODEL, LONG = "The model (4 topics)", "The model, 40 minutes"
 ABLATIONS = {
     MODEL: {},
@@ -20,13 +20,16 @@ ABLATIONS = {
     "Without copying": {"use_copy": False},
     **{f"{topics} topics": {"num_topics": topics} for topics in (2, 6, 8, 10)},
 }
+REMEDIES = {name: ABLATIONS[name] for name in ("Without both", MODEL, "10 topics")}
+REMEDIES |= {"Two graph layers": {"graph_layers": 2}, "Edges from word2vec": {}}
 COLUMNS = ["R-1", "R-2", "R-L"]
 
 
 def ablation(lab, name, settings, **options):
-    settings = AS_THE_PAPERS | {"encoder_layers": LAYERS, "validations": 1} | settings
+    settings = AS_THE_PAPERS | {"encoder_layers": LAYERS, "validations": 1, "validation_rows": 100} | settings
     options |= {"architecture": "topic-graph", "max_steps": STEPS, "settings": settings}
-    return lab.run(name, CORPUS, ("validation", "test"), **options)
+    splits = [split for split, names in (("validation", REMEDIES), ("test", ABLATIONS)) if name in names]
+    return lab.run(name, CORPUS, splits, **options)
 
 
 def bertsum_summaries(lab):
@@ -58,9 +61,8 @@ def main_table(lab):
 
 def remedies(lab):
     """On the validation split, since these are attempts at tuning."""
-    runs = {name: ablation(lab, name, ABLATIONS[name]) for name in ("Without both", MODEL, "10 topics")}
-    runs["Two graph layers"] = ablation(lab, "Two graph layers", {"graph_layers": 2})
-    runs["Edges from word2vec"] = ablation(lab, "Edges from word2vec", {}, vectors=character_vectors(lab))
+    vectors = {"Edges from word2vec": character_vectors(lab)}
+    runs = {name: ablation(lab, name, own, vectors=vectors.get(name)) for name, own in REMEDIES.items()}
     require(runs.values())
     written = {name: run["validation summaries"] for name, run in runs.items()}
     written |= lab.kept("Knock-outs", lambda: knock_outs(lab))

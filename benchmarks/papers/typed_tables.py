@@ -13,10 +13,10 @@ from nutgraf.models.lexicon import Lexicon
 from nutgraf.models.text import split_words, word_key
 
 NAMES = {"seq2seq": "Seq2Seq", "pgnet": "PGNet", "std": "STD", "htd": "HTD", "rhtd": "RHTD"}
-STEPS = {"reviews-electronics": 1500, "reviews-health": 2000}  # at batches of 128 and 32
+STEPS = {"reviews-electronics": 1100, "reviews-health": 1500}  # at batches of 128 and 32
 SEEDS = (0, 1, 2)
-SETTINGS = AS_THE_PAPERS | {"generated_words": 2000, "reinforce_share": 0.2, "validations": 6}
-MINED_REVIEWS = 20_000
+SETTINGS = AS_THE_PAPERS | {"generated_words": 2000, "reinforce_share": 0.2, "validations": 5, "validation_rows": 600}
+MINED_REVIEWS = 10_000
 REMEDY_CORPUS = "reviews-health"
 REMEDIES = {
     "HTD, no type loss and no noise": ("htd", {"type_loss_weight": 0, "type_noise": False}),

@@ -162,6 +162,18 @@ def test_each_switch_removes_its_part(tiny, summarizer, switch, module):
     assert output.loss.isfinite() and (copied > 0) == (switch != "use_copy")
 
 
+@torch.no_grad()
+def test_our_encoder_attention_equals_the_stock_one(summarizer):
+    bert, ids = summarizer[0].bert, torch.tensor([[2, 9, 8, 7, 3], [2, 9, 3, 0, 0]])
+    for weights in bert.encoder.parameters():
+        weights.normal_(std=0.3)  # large enough for attention to matter
+    expected = bert(ids, ids > 0).last_hidden_state
+    with torch.autocast("cpu", torch.bfloat16):
+        padded, unmasked = (bert(ids, mask).last_hidden_state.float() for mask in (ids > 0, None))
+    assert bert.config._attn_implementation == "nutgraf"
+    assert (padded - expected).abs().max() < 0.02 < (unmasked - expected).abs().max()
+
+
 @needs_dgl
 def test_the_exported_heterograph(summarizer):
     model, tokenizer = summarizer

@@ -48,7 +48,8 @@ def run(tmp_path, encoder, lexicon_file):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_every_architecture_learns(run, architecture):
-    model, tokenizer, record = run(architecture, max_steps=250, settings={"mixed_precision": True, "patience": 9})
+    settings = {"mixed_precision": True, "patience": 9, "polish_share": 0.08}
+    model, tokenizer, record = run(architecture, max_steps=250, settings=settings)
     summaries = summarize(model, tokenizer, [pair.text for pair in UNSEEN])
     assert sum(summary == pair.summary for summary, pair in zip(summaries, UNSEEN, strict=True)) >= 18
     assert model.config.architecture == architecture and model.dtype == torch.float32 and record["steps"] == 250

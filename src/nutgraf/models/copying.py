@@ -115,9 +115,10 @@ def _cues(match: Tensor, cache: DecoderCache) -> tuple[Tensor, Tensor, Tensor]:
     return after_one, after_two, seen
 
 
-def extended_distribution(generated: Tensor, copied: Tensor, source_ids: Tensor) -> Tensor:
-    """Equation 3: [steps, output ids], from the weighted shares of [steps, generated words] and [steps, words]."""
-    return pad(generated, (EOS, copied.shape[1])).scatter_add_(1, source_ids, copied)
+def extended_distribution(generated: list[Tensor], copied: Tensor, source_ids: Tensor) -> Tensor:
+    """Equation 3: [steps, output ids], from the shares of [steps, generated words], in parts, and [steps, words]."""
+    parts = [copied.new_zeros(len(copied), EOS), *generated, torch.zeros_like(copied)]
+    return torch.cat(parts, 1).scatter_add_(1, source_ids, copied)
 
 
 def target_log_probability(
@@ -154,7 +155,7 @@ class CopyHead(nn.Module):
         gate = self.gate(steps)[:, None]
         generated = self.log_vocabulary(steps).exp() * gate.sigmoid()
         copied = steps.attention.softmax(-1) * (-gate).sigmoid()
-        return extended_distribution(generated, copied, source.output_ids[steps.rows])
+        return extended_distribution([generated], copied, source.output_ids.index_select(0, steps.rows))
 
     def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         """[steps] for target output ids that the model can write."""

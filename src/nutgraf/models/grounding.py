@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import embedding, pad
 from transformers import LogitsProcessor
 
 from .spelling import Words
@@ -37,7 +37,7 @@ class Grounding(LogitsProcessor):
 
     def __init__(self, roles: Tensor, words: Words, is_negative: Tensor | None) -> None:
         self.roles, self.words = roles, words  # [vocabulary, roles]
-        ids, source = words.output_ids, roles[words.ids]  # [batch, words], [batch, words, roles]
+        ids, source = words.output_ids, embedding(words.ids, roles)  # [batch, words], [batch, words, roles]
         is_free = pad(~roles[: words.generated_size, Role.BOUND], (0, ids.shape[1]))
         self.allowed = is_free.float().repeat(len(ids), 1).scatter_(1, ids, 1.0)  # [batch, output ids]
         self.applies: Tensor | None = None
@@ -45,7 +45,7 @@ class Grounding(LogitsProcessor):
 
         is_content, position = ~source[..., Role.FILLER], torch.arange(ids.shape[1], device=ids.device)
         in_reach = pad(source[..., Role.NEGATOR].gather(1, (position * is_content).cummax(1).values), (1, -1))
-        is_negated = in_reach & is_content & (ids > EOS) & ~source[..., [Role.NEGATOR, Role.PUNCTUATION]].any(-1)
+        is_negated = in_reach & is_content & (ids > EOS) & ~(source[..., Role.NEGATOR] | source[..., Role.PUNCTUATION])
         is_asserted = torch.zeros_like(self.allowed, dtype=torch.bool).scatter_(1, ids * ~is_negated, True)
         self.negated = ids * ~is_asserted.gather(1, ids)  # `PAD` for all other words
         if is_negative is not None:
@@ -73,7 +73,7 @@ class Grounding(LogitsProcessor):
     def restrict(self, written: Tensor, probabilities: Tensor) -> Tensor:
         """Changes [batch * beams, output ids] in place, given the [batch * beams, steps] output ids so far."""
         batch, rows = len(self.allowed), len(written)
-        roles = self.roles[self.words.vocabulary_ids(written)].unbind(-1)  # each [batch * beams, steps]
+        roles = embedding(self.words.vocabulary_ids(written), self.roles).unbind(-1)  # each [batch * beams, steps]
         is_open = roles[Role.OPEN][:, -1:]
         if written.shape[1] > 1:
             is_open = is_open > roles[Role.STRANDS][:, -2:-1]

@@ -9,6 +9,7 @@ from transformers import AutoModel
 
 from .configuration_topic_graph import TopicGraphConfig
 from .copying import IMPOSSIBLE, CopyHead, DecoderCache, EncodedSource, Pointer, Steps
+from .encoder_attention import use_quick_attention
 from .graph import WORD_TO_WORD, Graph, sentence_edges, topic_edges
 from .graph_attention import GraphLayer, dense_aggregate
 from .graph_dgl import dgl_aggregate, to_heterograph
@@ -29,7 +30,7 @@ class TopicGraphForConditionalGeneration(CopyingModel):
     config_class, tokenizer_class = TopicGraphConfig, TopicGraphTokenizer
     extra_input_names = EXTRA_INPUTS
     vocabulary_tensors = ("embedding.weight", "static_vectors", "word_roles")
-    batch_characters = 16_000
+    batch_characters = 32_000
     _supports_sdpa = True
     _keep_in_fp32_modules_strict = ["topics", "static_vectors"]
     static_vectors: Tensor  # [vocabulary, static_vector_size]
@@ -61,6 +62,7 @@ class TopicGraphForConditionalGeneration(CopyingModel):
         self.head = CopyHead(2 * size, size, config.generated_size, copies=config.use_copy)
         self.add_controls(size, size)
         self.post_init()
+        use_quick_attention(self.bert)
 
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding

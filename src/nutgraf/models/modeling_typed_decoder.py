@@ -93,10 +93,11 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
             return self.source_lstm(self._embed(ids), mask)
         # A few rows at a time stay in the processor's cache, and skip the padding that only longer rows need.
         rows = max(8, _WORDS_IN_CACHE // ids.shape[1] // 8 * 8)
-        memory = torch.zeros(*ids.shape, 2 * self.config.hidden_size, dtype=self._compute_dtype("cpu"))
+        memory = torch.empty(*ids.shape, 2 * self.config.hidden_size, dtype=self._compute_dtype("cpu"))
         for start in range(0, len(ids), rows):
-            part = slice(start, start + rows), slice(rounded_up(int(mask[start : start + rows].sum(1).max())))
-            memory[part] = self.source_lstm(self._embed(ids[part]), mask[part])
+            part, width = slice(start, start + rows), rounded_up(int(mask[start : start + rows].sum(1).max()))
+            memory[part, :width] = self.source_lstm(self._embed(ids[part, :width]), mask[part, :width])
+            memory[part, width:] = 0
         return memory
 
     def encode(self, words: Words, **inputs: Any) -> EncodedSource:

@@ -232,7 +232,7 @@ class SummarizationPipeline(Pipeline):
         if return_tensors:
             return [{"summary_token_ids": row} for row in ids.clone()]  # out of inference mode
         texts = self.tokenizer.batch_decode(
-            ids.tolist(), skip_special_tokens=True, clean_up_tokenization_spaces=clean_up_tokenization_spaces
+            ids, skip_special_tokens=True, clean_up_tokenization_spaces=clean_up_tokenization_spaces
         )
         return [{"summary_text": text} for text in texts]
 

@@ -51,7 +51,8 @@ class Words:
 
     def select(self, rows: Tensor) -> "Words":
         selected = copy(self)
-        vars(selected).update({name: value[rows] for name, value in vars(self).items() if isinstance(value, Tensor)})
+        tensors = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
+        vars(selected).update({name: value.index_select(0, rows) for name, value in tensors.items()})
         return selected
 
     @cached_property

@@ -101,6 +101,8 @@ def word_key(word: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def tight_sides(word: str, by_character: bool) -> tuple[bool, bool]:
     """Whether a word never takes a space before it, and after it."""
+    if word[0].isascii() and word[0].isalnum():
+        return False, False
     if _WIDE_PUNCTUATION.match(word) or (by_character and _UNSPACED_WORD.match(word)):
         return True, True
     return bool(_CLOSING.fullmatch(word)), bool(_OPENING.match(word))

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from itertools import chain
 from pathlib import Path
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ from .token_ids import (
 Columns = dict[str, MutableSequence[Any]]  # one text's inputs, each as long as its `input_ids`
 _UNSUPPORTED = ("text_pair", "is_split_into_words", "return_overflowing_tokens")
 _SENTENCE_BREAKS = ".,!?;:…"
+_ID = Struct("i")
 
 
 class Memo(dict[str, Any]):
@@ -103,7 +105,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
             ids, usual = [self.unknown_id(key), *(first + KEY_BYTES + byte for byte in key.encode())], key
         if word != usual:
             # CAPITAL is for a capital that may only have opened a sentence, unlike that of `A7`.
-            may_open = not self.by_character and not any(map(str.isdigit, word))
+            may_open = not self.by_character and (word.isalpha() or not any(map(str.isdigit, word)))
             mark = CAPITAL if may_open and word == _capitalized(usual) else UPPER if word == usual.upper() else None
             ids += [first + mark] if mark else [first + FORM_BYTES + byte for byte in word.encode()]
         before, after = tight_sides(word, self.by_character)
@@ -119,6 +121,12 @@ class CopyingTokenizer(PreTrainedTokenizer):
 
     def _chunk_ids(self, chunk: str) -> bytes:
         """Packed, since joining bytes is several times faster than joining lists."""
+        if chunk.isascii():  # most new chunks are a plain word, or one with a mark after it
+            if chunk.isalpha():
+                known = self._token_ids.get(chunk)
+                return _ID.pack(known) if known else array("i", self._spell(chunk)[0]).tobytes()
+            if chunk[-1] in ".,!?" and chunk[:-1].isalpha():
+                return self._chunks[chunk[:-1]] + self._chunks[chunk[-1]]
         return array("i", chain.from_iterable(self._runs(split_chunk(chunk, self.by_character)))).tobytes()
 
     def _columns(self, text: str) -> Columns:
@@ -204,6 +212,11 @@ class CopyingTokenizer(PreTrainedTokenizer):
             if isinstance(text, str):
                 columns = {name: values[0] for name, values in columns.items()}
         return BatchEncoding(columns, tensor_type=return_tensors)
+
+    def batch_decode(self, sequences: Any, skip_special_tokens: bool = False, *args: Any, **kwargs: Any) -> list[str]:
+        if getattr(sequences, "ndim", None) == 2:  # transformers would check the type of every id, twice
+            return [self._decode(row, skip_special_tokens) for row in sequences.tolist()]
+        return super().batch_decode(sequences, skip_special_tokens, *args, **kwargs)
 
     def _decode(self, token_ids: int | list[int], skip_special_tokens: bool = False, **kwargs: Any) -> str:
         runs: list[list[int]] = []

@@ -11,6 +11,7 @@ from .spelling import Words
 from .token_ids import EOS
 
 TYPES = len(WordType)
+_LOG_FLOOR = -60.0
 
 
 class TypedHead(CopyHead):
@@ -68,17 +69,19 @@ class HardTypedHead(TypedHead):
         mask = self.log_types(steps).exp()  # m, [steps, types]
         if self.config.type_decoding == "argmax":
             mask = one_hot(mask.argmax(-1), TYPES).float()
-        types = torch.arange(TYPES, device=mask.device)[:, None]
-        has_type = ((self.word_types[source.ids][:, None] == types) & source.mask[:, None])[steps.rows]
-        attention = torch.where(has_type, steps.attention[:, None], IMPOSSIBLE)  # [steps, types, words]
-        gate = torch.where(has_type.any(-1), steps.gate[:, None], -IMPOSSIBLE)  # [steps, types]
+        types = self.word_types.take(source.ids).index_select(0, steps.rows)  # [steps, words]
+        # Each type's attention is normalised by itself. The floor keeps a type that it shuns from summing to 0.
+        attention = (steps.attention - steps.attention.amax(-1, keepdim=True)).clamp(min=_LOG_FLOOR).exp()
+        attention = attention * source.mask.index_select(0, steps.rows)
+        totals = torch.zeros_like(mask).scatter_add_(1, types, attention)  # [steps, types]
+        gate = torch.where(totals > 0, steps.gate[:, None], -IMPOSSIBLE)
 
         shares = (mask * gate.sigmoid()).split(1, -1)
         generated = [
             logits.softmax(-1) * share for logits, share in zip(self.logits_by_type(steps), shares, strict=True)
         ]
-        copied = (attention.softmax(-1) * (mask * (-gate).sigmoid())[..., None]).sum(1)
-        return extended_distribution(torch.cat(generated, -1), copied, source.output_ids[steps.rows])
+        copied = attention * (mask * (-gate).sigmoid() / totals.masked_fill(totals == 0, 1)).gather(1, types)
+        return extended_distribution(generated, copied, source.output_ids.index_select(0, steps.rows))
 
     def log_probabilities(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         reference = self.reference_types(steps, source, targets)

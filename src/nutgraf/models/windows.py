@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from .configuration_topic_graph import TopicGraphConfig
 from .spelling import Words, is_sentence_end, rounded_up
 
-_PIECES_AT_ONCE = 8192
+_CPU_PIECES, _GPU_PIECES = 1536, 32_768  # at once. On a CPU, larger tensors would each need fresh pages.
 _MAX_PADDING = 0.1
 _PIECES_A_CALL_COSTS = 200
 
@@ -57,7 +57,7 @@ def encode_words(
     states, total = [], 0
     offsets: dict[int, int] = {}  # of each window, in the joined states
     padding = getattr(config.encoder, "pad_token_id", None) or 0
-    for group in _similar_lengths(windows):
+    for group in _similar_lengths(windows, _CPU_PIECES if device.type == "cpu" else _GPU_PIECES):
         width = min(config.window_size, rounded_up(len(windows[group[0]])))
         ids = torch.tensor([windows[i] + [-1] * (width - len(windows[i])) for i in group], device=device)
         hidden = encoder(input_ids=ids.masked_fill(ids < 0, padding), attention_mask=ids >= 0).last_hidden_state
@@ -68,14 +68,14 @@ def encode_words(
     return torch.cat(states).index_select(0, index)
 
 
-def _similar_lengths(windows: list[list[int]]) -> Iterator[list[int]]:
+def _similar_lengths(windows: list[list[int]], most_pieces: int) -> Iterator[list[int]]:
     """Groups of window indices, longest first, that waste little on padding and fit in a bounded memory."""
     group: list[int] = []
     pieces = 0
     for index in sorted(range(len(windows)), key=lambda index: -len(windows[index])):
         pieces += len(windows[index])
         padded = (len(group) + 1) * len(windows[group[0]]) if group else 0
-        if padded > min(_PIECES_AT_ONCE, pieces * (1 + _MAX_PADDING) + _PIECES_A_CALL_COSTS):
+        if padded > min(most_pieces, pieces * (1 + _MAX_PADDING) + _PIECES_A_CALL_COSTS):
             yield group
             group, pieces = [], len(windows[index])
         group.append(index)

@@ -22,10 +22,11 @@ AS_PUBLISHED: dict[str, Any] = {"styled": False, "grounded": False, "polish_shar
 # Every Chinese title has uncommon characters, and a character is less than a word.
 FOR_CHINESE: dict[str, Any] = {
     "detail": 2,
+    "likelihood_weight": 0.05,
     "detail_reward": 0,
     "stock_penalty": 0,
-    "seam_penalty": 0.004,
-    "cut_penalty": 0.04,
+    "seam_penalty": 0.005,
+    "cut_penalty": 0.06,
 }
 
 
@@ -52,11 +53,11 @@ class Recipe:
     polish_share: float | int = 0.3
     polish_rate: float | int = 0.1
     samples: int = 4
-    likelihood_weight: float | int = 0.05
-    detail_reward: float | int = 0.4
-    stock_penalty: float | int = 0.1
-    seam_penalty: float | int = 0.03
-    cut_penalty: float | int = 0.05
+    likelihood_weight: float | int = 0.08
+    detail_reward: float | int = 0.55
+    stock_penalty: float | int = 0.11
+    seam_penalty: float | int = 0.065
+    cut_penalty: float | int = 0.11
     mixed_precision: bool = True
     max_source_words: int = 159
     vocabulary_words: int = 16_000

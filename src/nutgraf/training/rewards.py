@@ -13,7 +13,7 @@ from ..models.token_ids import EOS, PAD
 from .recipes import Recipe
 
 _PLAIN_STRICTNESS = 0.1
-_DETAIL_COST = 0.045  # an uncommon word is worth writing where the title is likelier than this to have it
+_DETAIL_COST = 0.035  # of each uncommon word, or copying a whole sentence would pay
 _BREAK = EOS  # what every punctuation mark, and each end of a text, counts as
 
 

@@ -17,7 +17,14 @@ from ..models.typed_heads import TypedHead
 from .job import Job, Summarizer, carry_weights
 from .recipes import Recipe
 
-CHINESE: dict[str, Any] = {"max_source_words": 255, "epochs": 20, "weight_decay": 0.2, "generated_words": 300}
+CHINESE: dict[str, Any] = {
+    "max_source_words": 255,
+    "epochs": 24,
+    "weight_decay": 0.2,
+    "word_dropout": 0.15,
+    "generated_words": 300,
+    "num_beams": 2,
+}
 PAPER: dict[str, Any] = {
     "optimizer": "adagrad",
     "learning_rate": 0.05,
