@@ -105,7 +105,7 @@ def test_a_workbooks_cells_are_read_as_it_shows_them(tmp_path):
         ("a.json", '{"count": 2, "reviews": [{"text": "one"}, {"text": "two, too"}]}'),
         ("a.json", '{"text": {"0": "one", "1": "two, too"}}'),
         ("a.json", '{"text": "one"}\n{"text": "two, too"}\n'),
-        ("a.jsonl", '\ufeff{"text": "one"}\r\n\r\n{"text": "two, too"}'),
+        ("a.jsonl", '\ufeff{"text": "one"},\r\n\r\n{"text": "two, too"}'),
         ("a.txt", "one\n\ntwo, too\n"),
         ("a.csv", 'text\none\n\n"two, too"\n'),
         ("a.tsv", "id\ttext\n1\tone\n2\ttwo, too\n"),

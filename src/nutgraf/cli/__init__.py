@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from io import StringIO
+from io import StringIO, TextIOWrapper
 
 import psutil
 from transformers.utils.logging import disable_progress_bar
@@ -20,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = arguments.pop("command")
     if command == "train":  # the time limit covers importing torch too
         arguments["started"] = psutil.Process().create_time() if argv is None else time.time()
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows, or the C locale, would refuse Chinese
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     disable_progress_bar()
     logger, handler = logging.getLogger("nutgraf"), logging.StreamHandler()
     is_main = os.environ.get("RANK", "0") == "0"  # under a launcher, one process speaks for all

@@ -32,7 +32,7 @@ def json_rows(open_text: OpenText, is_named_lines: bool, names: Collection[str])
 
 def _row_of_line(line: str, number: int) -> Row:
     try:
-        value = _decode(line.lstrip("\ufeff"))
+        value = _decode(line.lstrip("\ufeff").rstrip(", \r\n"))
     except (ValueError, RecursionError) as error:
         return BadRow.of_line(line, f"line {number} is not valid JSON ({getattr(error, 'msg', 'too deep or long')})")
     return value if isinstance(value, dict) else BadRow.of_line(line, f"line {number} is not a JSON object")

@@ -63,19 +63,16 @@ def _ngrams(tokens: list[str]) -> tuple[Counter, Counter]:
 
 
 def textrank(pairs: Sequence[Pair], tokenizer: ScoringTokenizer) -> list[str]:
-    """The sentence with the highest PageRank in the graph of word overlap (Mihalcea and Tarau 2004)."""
+    return [own[text_ranks(own, tokenizer).argmax()] for own in (sentences_of(pair.text) for pair in pairs)]
 
-    def top_sentence(sentences: list[str]) -> str:
-        tokens = [tokenizer.tokenize(sentence) for sentence in sentences]
-        log_lengths = np.log([max(2, len(sentence)) for sentence in tokens])
-        weights = _products([dict.fromkeys(sentence, 1.0) for sentence in tokens]) / (
-            log_lengths + log_lengths[:, None]
-        )
-        transitions = weights / weights.sum(1, keepdims=True).clip(min=1e-9)
-        ranks = np.linalg.solve(np.eye(len(tokens)) - 0.85 * transitions.T, np.full(len(tokens), 0.15))
-        return sentences[ranks.round(9).argmax()]
 
-    return [top_sentence(sentences_of(pair.text)) for pair in pairs]
+def text_ranks(sentences: Sequence[str], tokenizer: ScoringTokenizer) -> np.ndarray:
+    """Each sentence's PageRank in the graph of word overlap (Mihalcea and Tarau 2004)."""
+    tokens = [tokenizer.tokenize(sentence) for sentence in sentences]
+    log_lengths = np.log([max(2, len(sentence)) for sentence in tokens])
+    weights = _products([dict.fromkeys(sentence, 1.0) for sentence in tokens]) / (log_lengths + log_lengths[:, None])
+    transitions = weights / weights.sum(1, keepdims=True).clip(min=1e-9)
+    return np.linalg.solve(np.eye(len(tokens)) - 0.85 * transitions.T, np.full(len(tokens), 0.15)).round(9)
 
 
 def pacsum(pairs: Sequence[Pair], tokenizer: ScoringTokenizer) -> list[str]:

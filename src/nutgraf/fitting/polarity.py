@@ -10,17 +10,21 @@ from ..models.text import clean
 
 # Model-written. VADER's own list was made for social media.
 _VALENCES = {
-    0.0: "fire gift play playing free energy lucky pretty please want wish friend friends cut hard low no pay freaking",
+    0.0: """
+        fire amazon gift play playing free energy lucky pretty please want wish friend friends cut hard low no pay
+        freaking alarm alarms easily
+        """,
     1.5: """
         work works worked worth fast quick sturdy durable reliable affordable bargain handy comfy soft flattering
         versatile lightweight decent fits fit recommend recommended deal compatible last charge buy bought
+        accurate precise smooth quiet crisp sleek sharp responsive powerful
         """,
     -2.0: """
         junk garbage trash crap stopped stops quit died dies broke breaks defective faulty flimsy slow sluggish laggy
         buggy glitchy glitches freezes froze freezing crashes crashed cracked returned returning refund beware
         overpriced cheaply unusable unreliable unresponsive unflattering lemon meh mediocre scam ripoff misleading
         leaks leaked itchy scratchy boxy apart paperweight issue issues lacking lacks unhappy letdown too
-        cons beat dissapointed
+        cons beat dissapointed scratches jammed noisy dim loose blurry
         """,
 }
 _ONLY_IF_NEGATED = frozenset(("work", "worked", "fit", "last", "charge", "buy", "bought", "deal", "compatible", "beat"))
@@ -43,6 +47,7 @@ def is_praise(key: str) -> bool:
 def _scores(text: str) -> tuple[dict[str, float], list[str], bool]:
     """VADER's scores, the words, and whether one is a negator."""
     keys = _WORD.findall(text[:400].lower().replace("’", "'"))
+    keys = keys[:-1] if keys[-1:] == ["too"] else keys  # "too slow", but "good too"
     has_negator = any(key in _NEGATORS or key.endswith("n't") for key in keys)
     words = ["not" if key == "no" else key for key in keys if has_negator or key not in _ONLY_IF_NEGATED]
     if _analyzer().lexicon.keys().isdisjoint(words):

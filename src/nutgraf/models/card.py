@@ -36,9 +36,10 @@ A nutgraf model (`{architecture}`, {parameters:.1f} M parameters) that turns a r
 
 ## Limits
 
-{grounding} A summary can still miss the main point, or give one side of a mixed text. The model knows its
-training data's domain best, and reads texts of up to 50,000 characters. Its files hold weights and lists of common
-words, and no text. The licence above is that of its code.
+{grounding}
+A summary can miss the main point, read awkwardly, or give one side of a mixed text. The model knows its training data's
+domain best, and reads texts of up to 50,000 characters. Its files hold weights and lists of common words, and no text.
+The licence above is that of its code.
 """
 _USE = """```python
 from transformers import pipeline

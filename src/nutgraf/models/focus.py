@@ -8,6 +8,7 @@ from .text import clean, split_words
 _LONGEST_QUOTE = 14  # words, or twice as many characters of Chinese
 _SHORTEST_CLAUSE = 3
 _PAUSE = re.compile(r"(, | - |，| and (?=the |it |i |I |my ))")
+_OPENER = re.compile("^and ", re.IGNORECASE)
 
 
 def singular(word: str) -> str:
@@ -42,14 +43,14 @@ class Focus:
         ]
 
     def narrowed(self, text: str) -> str:
-        parts = map(self._around, self.clauses(text))
+        parts = (_OPENER.sub("", self._around(clause)) for clause in self.clauses(text))
         return " ".join(
             part if part.endswith((".", "!", "?", "。", "！", "？")) else part + self._stop for part in parts
         )
 
     def quote(self, text: str) -> str:
         """The text's own words on the focus, for when no summary names it."""
-        parts = [self._around(clause).rstrip(".,;。，； ") for clause in self.clauses(text)]
+        parts = [_OPENER.sub("", self._around(clause)).rstrip(".,;。，； ") for clause in self.clauses(text)]
         return next((part for part in parts if not self._is_long(part)), min(parts, key=len, default=""))
 
     @property

@@ -22,6 +22,7 @@ _MAX_OWNED, _MAX_CAPITALIZED, _MAX_VERB, _MIN_NOUN, _BOUND = 0.15, 0.35, 0.3, 0.
 _BEFORE_OWNED = frozenset(("this", "these", "my", "our", "her", "his"))
 _BEFORE_VERB = frozenset(("to", "i", "you", "we", "can", "will", "it", "not", "they", "would"))
 _BEFORE_NOUN = frozenset(("the", "its"))
+_OCCASIONS = frozenset(("gift", "present", "summer", "winter", "home", "work", "user", "store", "coming"))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -64,7 +65,7 @@ def _names(texts: Sequence[str]) -> dict[str, str]:
     min_texts = 2 if len(texts) < 1000 else 5
     lexicon = extend_by_patterns(bundled_lexicon(), texts, min_texts)
     usage = _Usage(texts, lexicon.opinions)
-    known = {_key(word) for word in lexicon.aspects if is_candidate(singular(word))}
+    known = {_key(word) for word in lexicon.aspects if is_candidate(singular(word))} - _OCCASIONS
     keys = {key for key in known if usage.texts[key] >= min(min_texts, len(texts)) and usage.is_aspect(key)}
 
     names = {key: usage.spelling(key) for key in keys}
@@ -99,7 +100,7 @@ class _Usage:
             for before, token, key in zip([".", *tokens], tokens, keys, strict=False):
                 self.forms[key][token if token.isupper() else token.lower()] += 1
                 self.roles[key, roles.get(before.lower(), "")] += 1
-                if token.istitle() and before.islower():
+                if (token.istitle() and before.isalpha()) or (token[0].islower() and not token.islower()):  # or iPad
                     self.roles[key, "capitalized"] += 1
         self.uses = Counter({key: forms.total() for key, forms in self.forms.items()})
 

@@ -16,15 +16,15 @@ from ..models.language import language_of
 from ..summarizing import Summarizer
 from .aspects import find_aspects
 from .dates import periods_of, read_dates
-from .digesting import digest
+from .digesting import digest_of
 from .grouping import group_of
 from .incidents import find_incidents
 from .rendering import render
-from .subjects import COMPLAINT, NO_VERDICT, PRAISE, Subject, typical
+from .subjects import COMPLAINT, HEADLINE_SAMPLE, NO_VERDICT, PRAISE, Subject, spread, typical
 from .themes import find_themes
 
 MAX_ROWS, MAX_TOTAL_CHARACTERS = 500_000, 200_000_000  # a browser holds them all in one string
-_MOST_GROUPS, _GROUP_SAMPLE, _HEADLINE_SAMPLE = 30, 300, 80
+_MOST_GROUPS, _GROUP_SAMPLE = 30, 300
 _LEADING_SUBJECTS = 3
 
 
@@ -61,16 +61,16 @@ def write_report(
     page |= {"uncounted": len(texts) - languages.count(language)}
     counted = [text if own == language else "" for text, own in zip(texts, languages, strict=True)]
     if language == "zh":
-        subjects = _themes(counted, headlines)
+        subjects = find_themes(counted, headlines)
         page["incidents"] = [
-            {"headline": "".join(typical([headlines[row] for row in own[:_HEADLINE_SAMPLE]], 1, True)), "rows": own}
+            {"headline": "".join(typical([headlines[row] for row in own[:HEADLINE_SAMPLE]], 1, True)), "rows": own}
             for own in find_incidents(counted, headlines)
         ]
     else:
         subjects = _aspects(counted, summarizer)
-    page |= {"digest": digest(counted), "subjects": subjects}
+    page |= {"digest": digest_of(counted, headlines, language), "subjects": subjects}
     if group_by is not None:
-        page["groups"] = _groups(rows["group"], counted, subjects)
+        page["groups"] = _groups(rows["group"], counted, headlines, language, subjects)
     marks = [_marks(*row) for row in zip(headlines, texts, languages, strict=True)]
     with staged_file(output, overwrite, [table.path]) as staged:
         staged.write_bytes(render(page, rows | {"text": texts, "headline": headlines, "marks": marks}))
@@ -102,16 +102,12 @@ def _read(
     return texts, rows, page
 
 
-def _spread(rows: Sequence[int], most: int) -> Sequence[int]:
-    return rows[:: 1 + len(rows) // most]
-
-
 def _aspects(texts: Sequence[str], summarizer: Summarizer) -> list[Subject]:
     aspects = find_aspects(texts)
     for aspect in aspects:
         for verdict in (PRAISE, COMPLAINT, NO_VERDICT):
             if verdict or not aspect.headlines:
-                sample = [texts[row] for row in _spread(aspect.rows(verdict), _HEADLINE_SAMPLE)]
+                sample = [texts[row] for row in spread(aspect.rows(verdict), HEADLINE_SAMPLE)]
                 written = (
                     result["summary_text"] for result in summarizer.pipeline(sample, focus=aspect.name, truncation=True)
                 )
@@ -120,15 +116,9 @@ def _aspects(texts: Sequence[str], summarizer: Summarizer) -> list[Subject]:
     return aspects
 
 
-def _themes(texts: Sequence[str], headlines: Sequence[str]) -> list[Subject]:
-    themes = find_themes(texts, headlines)
-    for theme in themes:
-        naming = _spread([row for row in theme.verdicts if theme.name in headlines[row]], _HEADLINE_SAMPLE)
-        theme.headlines = [(headline, NO_VERDICT) for headline in typical([headlines[r] for r in naming], 3, True)]
-    return themes
-
-
-def _groups(names: Sequence[str], texts: Sequence[str], subjects: Sequence[Subject]) -> list[dict[str, Any]]:
+def _groups(
+    names: Sequence[str], texts: Sequence[str], headlines: Sequence[str], language: str, subjects: Sequence[Subject]
+) -> list[dict[str, Any]]:
     """The largest groups, each with its digest and the subjects that it raises most."""
     members = defaultdict(list)
     for row, name in enumerate(names):
@@ -138,7 +128,8 @@ def _groups(names: Sequence[str], texts: Sequence[str], subjects: Sequence[Subje
         rows = members[name]
         counts = [Counter(one.verdicts[row] for row in rows if row in one.verdicts) for one in subjects]
         leading = sorted(enumerate(counts), key=lambda pair: -pair[1].total())[:_LEADING_SUBJECTS]
-        paragraph = digest([texts[row] for row in _spread(rows, _GROUP_SAMPLE)], max_words=35)
+        sample = spread(rows, _GROUP_SAMPLE)
+        paragraph = digest_of([texts[row] for row in sample], [headlines[row] for row in sample], language, 35)
         return {"name": name, "size": len(rows), "digest": paragraph, "leading": [one for one in leading if one[1]]}
 
     return list(map(described, sorted(members, key=lambda name: -len(members[name]))[:_MOST_GROUPS]))

@@ -12,38 +12,53 @@ from scipy.sparse import csr_array
 from ..models.text import clean
 
 _CHARACTERS, _HEADLINE_WEIGHT = 400, 3
-_MIN_COSINE = 0.3
+_MIN_COSINE, _ROUNDS = 0.32, 5
 _CLUES, _MAX_CLUE_ROWS = 12, 1_000  # a row is compared only with those that share one of its weightiest pairs
 _RUN = re.compile(r"[\u3400-\u9fffA-Za-z0-9]{2,}")
 _PLACE = re.compile(r"[\u3400-\u9fff0-9]{2}(?<![的该本我们个在条道马公])(?=小区|花园|[路街村苑园城])")
 
 
 def find_incidents(texts: Sequence[str], headlines: Sequence[str]) -> list[list[int]]:
-    """Groups of two or more rows, largest first. Each row is close to its group's first, so groups cannot chain."""
+    """Groups of two or more rows, largest first. A group grows around its mean, so it cannot chain away."""
     openings = [clean(text).strip()[:_CHARACTERS] for text in texts]
     vectors = _tf_idf(
         [f"{headline} " * _HEADLINE_WEIGHT + text for headline, text in zip(headlines, openings, strict=True)]
     )
-    by_pair = vectors.tocsc()
-    sizes, is_free, incidents = np.diff(by_pair.indptr), np.ones(len(texts), bool), []
-    dense = np.zeros(vectors.shape[1], np.float32)
+    index, is_free, incidents = _Index(vectors), np.ones(len(texts), bool), []
     for row in range(len(texts)):
-        span = slice(*vectors.indptr[row : row + 2])
-        pairs, weights = vectors.indices[span], vectors.data[span]
-        clues = pairs[np.argsort(-weights * (sizes[pairs] > 1), kind="stable")[:_CLUES]]
-        if not is_free[row] or not len(clues):
+        if not is_free[row]:
             continue
-        is_free[row] = False
-        sharing = (by_pair.indices[by_pair.indptr[pair] : by_pair.indptr[pair + 1]] for pair in clues)
-        others = np.unique(np.concatenate([rows[rows.searchsorted(row) :][:_MAX_CLUE_ROWS] for rows in sharing]))
-        others = others[is_free[others]]
-        dense[pairs] = weights
-        close = others[vectors[others] @ dense >= _MIN_COSINE].tolist()
-        dense[pairs] = 0
-        if same := [other for other in close if not _are_elsewhere(openings[row], openings[other])]:
-            is_free[same] = False
-            incidents.append([row, *same])
+        is_free[row], members = False, [row]
+        for _ in range(_ROUNDS):
+            close = index.close_to(members, is_free)
+            if not (same := [other for other in close if not _are_elsewhere(openings[row], openings[other])]):
+                break
+            is_free[same], members = False, members + same
+        incidents += [sorted(members)] * (len(members) > 1)
     return sorted(incidents, key=len, reverse=True)
+
+
+class _Index:
+    def __init__(self, vectors: csr_array) -> None:
+        self.vectors, self.by_pair = vectors, vectors.tocsc()
+        self.is_shared = np.diff(self.by_pair.indptr) > 1
+        self.dense = np.zeros(vectors.shape[1], np.float32)
+
+    def close_to(self, members: list[int], is_free: np.ndarray) -> list[int]:
+        """The free rows that are close to the members' mean."""
+        own, starts = self.vectors[members], self.by_pair.indptr
+        pairs, places = np.unique(own.indices, return_inverse=True)
+        if not len(pairs):
+            return []
+        weights = np.bincount(places, own.data)
+        clues = pairs[np.argsort(-weights * self.is_shared[pairs], kind="stable")[:_CLUES]]
+        sharing = (self.by_pair.indices[starts[pair] : starts[pair + 1]] for pair in clues)
+        others = np.unique(np.concatenate([rows[rows.searchsorted(members[0]) :][:_MAX_CLUE_ROWS] for rows in sharing]))
+        others = others[is_free[others]]
+        self.dense[pairs] = weights / np.linalg.norm(weights)
+        cosines = self.vectors[others] @ self.dense
+        self.dense[pairs] = 0
+        return others[cosines >= _MIN_COSINE].tolist()
 
 
 def _are_elsewhere(one: str, other: str) -> bool:

@@ -1,13 +1,17 @@
 """What a report counts: an aspect of reviews, or a theme of complaints."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from math import fsum, log
+from typing import TypeVar
 
 from .terms import is_content, terms_of
 
-MOST_SUBJECTS = 20
+MOST_SUBJECTS, HEADLINE_SAMPLE = 20, 80
 PRAISE, NO_VERDICT, COMPLAINT = 1, 0, -1
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -20,20 +24,25 @@ class Subject:
         return [row for row, own in self.verdicts.items() if own == verdict]
 
 
+def spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+    return items[:: 1 + len(items) // most]
+
+
 def ranked(subjects: Iterable[Subject]) -> list[Subject]:
     raised = (subject for subject in subjects if subject.verdicts)
     return sorted(raised, key=lambda subject: (-len(subject.verdicts), subject.name))[:MOST_SUBJECTS]
 
 
 def typical(headlines: Iterable[str], count: int, is_chinese: bool) -> list[str]:
-    """The headlines whose words most of the others share, each unlike those before it."""
-    terms = [(headline, set(filter(is_content, terms_of(headline, is_chinese)))) for headline in headlines if headline]
-    shared = Counter(term for _, own in terms for term in own)
-    everywhere = {term for term, uses in shared.items() if uses == len(terms) > 1}
+    """The headlines whose words and phrases most of the others share, each unlike those before it."""
+    words = [(headline, own) for headline in headlines if (own := terms_of(headline, is_chinese))]
+    if is_chinese:  # a short one is often only a name, and a lone last character is often half a word
+        words = [(headline, own) for headline, own in words if len(headline) >= 10 and len(own[-1]) > 1] or words
+    features = [(headline, {*filter(is_content, own), *pairwise([*own, ""])}) for headline, own in words]
+    shared = Counter(feature for _, own in features for feature in own)
     chosen: list[str] = []
-    while terms and len(chosen) < count:
-        best, said = max(terms, key=lambda one: sum(shared[t] for t in one[1] - everywhere) / (2 + len(one[1])))
+    while features and len(chosen) < count:
+        best, said = max(features, key=lambda one: fsum(log(min(4, shared[f])) for f in one[1]) / (4 + len(one[1])))
         chosen.append(best)
-        shared.subtract({term: shared[term] for term in said})
-        terms = [(headline, own) for headline, own in terms if not own <= said]
+        features = [(headline, own) for headline, own in features if 2 * len(own & said) < len(own)]
     return chosen

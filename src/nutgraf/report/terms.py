@@ -16,6 +16,7 @@ _CHINESE_FORMULAS = """
     不能 但是 因为 所以 进行 存在 要求 需要 居民 市民 群众 百姓 老百姓 附近 旁边 门口 对面 长期 一直 目前
     今年 工作 生活 事宜 办理 申请 人员 地方 时间 无法 不到 不了 街道 社区 小区 公司 有限公司 中心 业主 村民
     项目 国家 家庭 单位 恳请 尽快 导致 出现 使用 怎么 还是 就是 这样 自己 知道
+    建设 政策 收取 经营 违规 违法 管理 服务 标准
 """
 
 
@@ -24,7 +25,7 @@ def empty_words() -> frozenset[str]:
     return stop_words().union(map(singular, stop_words()), _CHINESE_FORMULAS.split(), _CONTRACTION_PARTS)
 
 
-def terms_of(text: str, is_chinese: bool) -> list[str]:
+def terms_of(text: str, is_chinese: bool = False) -> list[str]:
     """Lower-case words, singular in English."""
     if not is_chinese:
         return [singular(word) for word in _ENGLISH_WORD.findall(text.lower())]

@@ -115,8 +115,7 @@ function draw(id, traces, xaxis, yaxis) {
   const axis = { fixedrange: true, automargin: true };
   const layout = {
     barmode: "stack",
-    showlegend: traces.length > 1,
-    legend: { orientation: "h", x: 0, xref: "container", y: 1, yanchor: "bottom", traceorder: "normal" },
+    showlegend: false,
     margin: { l: 0, r: 10, t: 10, b: 0 },
     font: { family: "system-ui, sans-serif", size: 14 },
     xaxis: { ...axis, ...xaxis },
