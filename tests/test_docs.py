@@ -8,7 +8,14 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/usage.md", "docs/evaluation.md", "model_cards/reviews-en.md", "model_cards/complaints-zh.md"],
+    [
+        "README.md",
+        "docs/usage.md",
+        "docs/evaluation.md",
+        "docs/report.md",
+        "model_cards/reviews-en.md",
+        "model_cards/complaints-zh.md",
+    ],
 )
 def test_the_python_examples_run_and_end_in_a_result(page, capsys):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)

@@ -106,7 +106,7 @@ def test_a_large_batch_is_encoded_as_its_rows_are(untrained):
         source = model.encode(model.collapse(inputs["input_ids"]), **inputs)
         return source.last_hidden_state[source.words.mask]
 
-    texts = [TEXTS[0] * repeats for repeats in range(25, 0, -1)]
+    texts = [TEXTS[0] * repeats for repeats in (200, 90, *range(25, 0, -1))]
     torch.testing.assert_close(encode(texts), torch.cat([encode([text]) for text in texts]))
 
 

@@ -87,7 +87,7 @@ class Pointer(nn.Module):
         """
         memory = source.last_hidden_state  # h_k
         batch, words, size = memory.shape
-        logits = (self.query(states).reshape(batch, -1, size) @ memory.mT).float() * size**-0.5
+        logits = self.query(states).reshape(batch, -1, size).bmm(memory.mT).float() * size**-0.5
         if self.cue_weights is not None:
             weights = self.cue_weights(states).float().unsqueeze(-1).unbind(-2)  # three of [batch * beams, steps, 1]
             bonus = sum(

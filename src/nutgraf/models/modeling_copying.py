@@ -84,6 +84,7 @@ class CopyingModel(SelfContainedModel, GenerationMixin):
         return Grounding(self.word_roles, source.words, source.is_negative) if self.config.grounded else None
 
     def encoded(self, memory: Tensor, words: Words) -> EncodedSource:
+        memory = memory.flatten().view(memory.shape)  # with an odd stride, even a lone row's, `bmm` would copy it
         prior = self.attention_prior(words)
         return EncodedSource(memory, words, prior, (prior.softmax(-1).to(memory.dtype)[:, None] @ memory).squeeze(1))
 

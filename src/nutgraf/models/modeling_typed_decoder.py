@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout
+from torch.nn.functional import dropout, pad
 
 from .configuration_typed_decoder import TypedDecoderConfig
 from .copying import CopyHead, DecoderCache, EncodedSource, Pointer, Steps
@@ -14,7 +14,8 @@ from .token_ids import EOS, UNKNOWN
 from .tokenization_typed_decoder import TypedDecoderTokenizer
 from .typed_heads import HardTypedHead, SoftTypedHead, TypedHead
 
-_WORDS_IN_CACHE = 4096
+_WORDS_IN_CACHE = 8192
+_WINDOW = 1024  # a longer text is read in parts side by side, since an LSTM is slow on a few long rows
 
 
 class WordEmbedding(nn.Embedding):
@@ -89,6 +90,9 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         return vectors * dropout(torch.ones_like(vectors[:1]), self.config.dropout)
 
     def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        if ids.shape[1] > _WINDOW:
+            windows = (pad(one, (0, -ids.shape[1] % _WINDOW)).view(-1, _WINDOW) for one in (ids, mask))
+            return self._states(*windows).unflatten(0, (len(ids), -1)).flatten(1, 2)[:, : ids.shape[1]]
         if self.training or not ids.is_cpu or ids.numel() <= _WORDS_IN_CACHE:
             return self.source_lstm(self._embed(ids), mask)
         # A few rows at a time stay in the processor's cache, and skip the padding that only longer rows need.
