@@ -87,6 +87,5 @@ if __name__ == "__main__":
         for system, (first, second, longest) in ((system, own.values()) for system, own in scores.items()):
             gap = "{:+.1f} [{:+.1f}, {:+.1f}]".format(*paired_difference(scores["Digest"]["rouge1"], first))
             mean = "{:.1f} [{:.1f}, {:.1f}]".format(*paired_difference(first, 0 * first))
-            print(
-                f"| {name} | {system} | {mean} | {second.mean():.1f} | {longest.mean():.1f} | {gap * (system != 'Digest')} |"
-            )
+            others = f"{second.mean():.1f} | {longest.mean():.1f}"
+            print(f"| {name} | {system} | {mean} | {others} | {gap * (system != 'Digest')} |")

@@ -1,17 +1,16 @@
 """Trains a bundled model, and writes its checkpoint and its card.
 
-    python scripts/train_bundled.py reviews-en DATA [--parser NAME_OR_DIR]
-    python scripts/train_bundled.py complaints-zh DATA
+    python scripts/train_bundled.py reviews-en DATA WORK [--parser NAME_OR_DIR]
+    python scripts/train_bundled.py complaints-zh DATA WORK
 
 DATA holds a folder for each data set below, with train.jsonl.gz, validation.jsonl.gz and test.jsonl.gz (reviews-other
-has only the first). docs/data.md says where they come from.
+has only the first). docs/data.md says where they come from. WORK keeps the runs, so the script can go on after a stop.
 """
 
 import argparse
 import logging
 import random
 import shutil
-import tempfile
 from pathlib import Path
 
 from safetensors.torch import load_file, save_file
@@ -28,28 +27,24 @@ from nutgraf.models.card import card_of, weights_digest
 from nutgraf.models.lexicon import Lexicon
 from nutgraf.training import train
 
+ENGLISH = {"vocabulary_words": 20_000, "dropout": 0.15, "word_dropout": 0.05, "validations": 6}
 MODELS = {
     "reviews-en": {
         "trained_on": ["reviews-electronics", "reviews-health", "reviews-other"],
         "tested_on": ["reviews-electronics", "reviews-health"],
-        "options": {
-            "architecture": "htd",
-            "settings": {"epochs": 14, "vocabulary_words": 20_000, "dropout": 0.2, "word_dropout": 0.05, "patience": 9},
-        },
+        "architecture": "htd",
+        "more_validation": 4_000,  # of the first set's training rows, since 2,000 cannot tell close rewards apart
+        "runs": [
+            {"max_steps": 8_000, "settings": ENGLISH | {"polish_share": 0}},
+            {"max_steps": 4_000, "settings": ENGLISH | {"polish_share": 1, "batch_size": 64, "learning_rate": 2e-3}},
+        ],
     },
     "complaints-zh": {
         "trained_on": ["complaints-zh"],
         "tested_on": ["complaints-zh"],
-        "options": {
-            "architecture": "pgnet",
-            "settings": {
-                "batch_size": 32,
-                "learning_rate": 0.01,
-                "hidden_size": 96,
-                "decoder_size": 160,
-                "patience": 9,
-            },
-        },
+        "architecture": "pgnet",
+        "more_validation": 0,
+        "runs": [{"settings": {"batch_size": 32, "learning_rate": 0.01, "hidden_size": 96, "decoder_size": 160}}],
     },
 }
 PARSED_REVIEWS = 8_000  # of each data set
@@ -67,16 +62,23 @@ def mined_lexicon(files, parser):
     return lexicon
 
 
-def train_model(name, data, parser, folder):
-    model, lexicon = MODELS[name], None
-    files, validation = [data / one / "train.jsonl.gz" for one in model["trained_on"]], folder / "validation.jsonl"
-    held_out = read_pairs(data / one / "validation.jsonl.gz" for one in model["tested_on"])
-    write_rows(validation, [], (pair._asdict() for pair in held_out))
-    if BUNDLED[name] == "en":
-        lexicon = folder / "lexicon.json"
+def train_model(name, data, parser, work):
+    model, start = MODELS[name], None
+    files, first = [data / one / "train.jsonl.gz" for one in model["trained_on"]], data / model["trained_on"][0]
+    rows, validation = read_pairs(files[:1]), work / "validation.jsonl"
+    random.Random(0).shuffle(rows)
+    held_out = read_pairs([first / "validation.jsonl.gz"]) + rows[: model["more_validation"]]
+    write_rows(validation, [], (pair._asdict() for pair in held_out))  # `train` leaves these out of its files
+    lexicon = work / "lexicon.json" if BUNDLED[name] == "en" else None
+    if lexicon and not lexicon.exists():
         lexicon.write_text(mined_lexicon(files, parser).to_json(), encoding="utf-8")
-    train(files, folder / "model", validation=validation, lexicon=lexicon, **model["options"])
-    return folder / "model"
+    for number, run in enumerate(model["runs"], 1):
+        options = {"validation": validation, "lexicon": lexicon, "architecture": model["architecture"]}
+        folder = work / f"run {number}"
+        if not (folder / "config.json").exists():
+            train(files, folder, from_model=start, resume=True, **options, **run)
+        start = folder
+    return start
 
 
 def bundle(name, trained):
@@ -95,6 +97,7 @@ def write_card(name, data):
         for test in MODELS[name]["tested_on"]
     ]
     facts = {"data": MODELS[name]["trained_on"], "note": NOTE, "results": results, "weights": weights_digest(model)}
+    facts["steps"] = sum(run.get("max_steps", model.config.provenance["steps"]) for run in MODELS[name]["runs"])
     model.config.provenance |= facts
     model.config.save_pretrained(checkpoint(name))
     (CARDS / f"{name}.md").write_text(card_of(model, name, name, is_bundled=True), encoding="utf-8")
@@ -104,9 +107,10 @@ if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("name", choices=MODELS)
     arguments.add_argument("data", type=Path)
+    arguments.add_argument("work", type=Path)
     arguments.add_argument("--parser", default=DEFAULT_PARSER)
     options = arguments.parse_args()
     logging.getLogger("nutgraf").setLevel(logging.INFO)
-    with tempfile.TemporaryDirectory() as scratch:
-        bundle(options.name, train_model(options.name, options.data, options.parser, Path(scratch)))
+    options.work.mkdir(parents=True, exist_ok=True)
+    bundle(options.name, train_model(options.name, options.data, options.parser, options.work))
     write_card(options.name, options.data)

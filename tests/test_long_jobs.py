@@ -29,7 +29,8 @@ def test_a_killed_and_resumed_summarize_gives_every_row_once(file, tmp_path, nam
     for kill in [("chunk", 3), ("chunk", 2), ("rename", 1)]:
         assert run_command([*command, tmp_path / name, "--resume"], log, signal_at=(*kill, SIGKILL)) == [-SIGKILL]
         assert not (tmp_path / name).exists()
-    assert run_command([*command, tmp_path / name, "--resume", "--plain"], log) == [1]
+    for forgetful in ([], ["--resume", "--plain"]):
+        assert run_command([*command, tmp_path / name, *forgetful], log) == [1]
     assert [run_command([*command, tmp_path / name, "--resume"], log) for _ in range(2)] == [[0], [0]]
     assert list(Table(tmp_path / name)) == list(Table(tmp_path / f"whole {name}"))
     assert all(said in log.read_text() for said in ("resuming from row 15", "options differ", "nothing to resume"))

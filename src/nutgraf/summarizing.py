@@ -137,8 +137,11 @@ def summarize_file(
         check_output_file(output, overwrite or resume, [table.path])
         with work_folder(output.with_name(f".{output.name}.unfinished")) as folder:
             journal = Journal(folder / "journal", summarizer.settings)
-            if resume and output.exists() and not overwrite and not journal.path.exists():
-                return _confirm_finished(table, column, output)
+            if journal.path.exists() and not (resume or overwrite):
+                raise ValueError(f"{output} has an unfinished run: pass --resume to go on, or --overwrite")
+            if output.exists() and not overwrite:
+                _confirm_finished(table, column, output)
+                return journal.path.unlink(missing_ok=True)
             if resume:
                 logger.info("resuming from row %d", journal.rows() + 1)
             else:
@@ -160,4 +163,4 @@ def _confirm_finished(table: Table, column: str, output: Path) -> None:
     is_same = all(before.lstrip("'") == after.lstrip("'") for before, after in pairs if before)
     if not (is_same and written.size == table.size and SUMMARY_COLUMN in written.columns):
         raise ValueError(f"{output} exists, and is not this input's result: pass --overwrite to replace it")
-    logger.info("nothing to resume: %s is complete", output)
+    logger.info("nothing to resume: %s has every row. For other options, pass --overwrite", output)

@@ -106,7 +106,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(capsys, command, cause):
     assert cause in line and output.out == "" and {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize("name", ["model.safetensors", "vocab.json", "lexicon.json"])
+@pytest.mark.parametrize("name", ["model.safetensors", "vocab.json", "lexicon.json", "tokenizer_config.json"])
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:200])])
 def test_a_damaged_checkpoint_is_refused(capsys, name, damage):
     shutil.copytree(checkpoint("reviews-en"), "model")

@@ -82,6 +82,18 @@ def test_titles_blank_rows_and_odd_headers_change_nothing(tmp_path, name):
     assert [list(row.values())[:3] for row in Table(tmp_path / name)] == [["007", "x", "y"]] * 2
 
 
+@pytest.mark.parametrize("title", ["Reviews, March 2024", "导出时间,2024-01-01", "Made by,Shop,on,2024", "Comments"])
+def test_a_title_is_not_taken_for_the_header(tmp_path, title):
+    (tmp_path / "a.csv").write_text(f"{title}\nname,text\nJo,one\nReview,two\n", encoding="utf-8")
+    assert read_texts(tmp_path / "a.csv") == ["one", "two"]
+
+
+def test_data_is_not_taken_for_the_header(tmp_path):
+    (tmp_path / "a.txt").write_text("one\nComments?\ntwo\n")
+    (tmp_path / "a.csv").write_text("id,type,via,details\n1,Praise,Mail,one\n2,Complaint,Message,two\n")
+    assert Table(tmp_path / "a.txt").size == 3 and Table(tmp_path / "a.csv").columns == ["id", "type", "via", "details"]
+
+
 def test_two_sheets_of_texts_need_a_choice(tmp_path):
     path = save_workbook(tmp_path / "a.xlsx", March=[["text"], ["one"]], April=[["text"], ["two"]])
     with pytest.raises(ValueError, match="#NAME.*March, April"):
@@ -103,6 +115,8 @@ def test_a_workbooks_cells_are_read_as_it_shows_them(tmp_path):
     [
         ("a.json", '[{"text": "one"}, {"text": "two, too"}]'),
         ("a.json", '{"count": 2, "reviews": [{"text": "one"}, {"text": "two, too"}]}'),
+        ("a.json", '{"message": "ok", "data": {"list": [{"text": "one"}, {"text": "two, too"}]}}'),
+        ("a.json", '{"message": "ok", "data": ["one", "two, too"]}'),
         ("a.json", '{"text": {"0": "one", "1": "two, too"}}'),
         ("a.json", '{"text": "one"}\n{"text": "two, too"}\n'),
         ("a.jsonl", '\ufeff{"text": "one"},\r\n\r\n{"text": "two, too"}'),

@@ -29,6 +29,12 @@ def test_a_text_that_says_nothing_of_the_focus_gets_an_empty_summary(pipe):
     assert [bool(result["summary_text"]) for result in results] == [True, False, False, False]
 
 
+def test_a_focus_matches_its_singular_and_plural_and_no_more():
+    same = [("lens", "lenses"), ("cookies", "cookie"), ("knife", "knives"), ("boxes", "box"), ("shoe", "shoes")]
+    assert all(Focus(one).is_in(other) and Focus(other).is_in(one) for one, other in same)
+    assert not any(Focus(one).is_in(other) for one, other in [("car", "cares"), ("news", "new"), ("plan", "planes")])
+
+
 def test_a_chinese_focus(pipe):
     [result] = pipe("小区的电梯经常停运，老人上下楼很困难。另外，门口的垃圾一个星期没人清理。", focus="垃圾")
     assert "垃圾" in result["summary_text"] and "电梯" not in result["summary_text"]

@@ -54,9 +54,14 @@ def test_a_card_gives_results_only_for_the_weights_that_had_them(tmp_path):
 def test_an_edited_card_is_kept(tiny, tmp_path):
     model, card = tiny("htd")[0], tmp_path / "README.md"
     model.save_pretrained(tmp_path)
-    card.write_text(card.read_text().replace("## Limits", "## Our limits"))
+    card.write_text(card.read_text().replace("apache-2.0", "cc-by-nc-4.0").replace("## Limits", "## Our limits"))
     model.save_pretrained(tmp_path)
+    model = AutoModel.from_pretrained(tmp_path)
+    model.stage(tmp_path / "staged", "me/model")
+    model.save_pretrained(tmp_path / "derived")
     assert "## Our limits" in card.read_text()
+    assert (tmp_path / "staged/README.md").read_text() == card.read_text().replace('"."', '"me/model"')
+    assert ModelCard.load(tmp_path / "derived/README.md").data.license == "cc-by-nc-4.0"
 
 
 def test_the_evaluator_runs_on_our_models():

@@ -30,6 +30,12 @@ def test_it_keeps_the_balance_and_leads_with_the_majority(praising, complaining,
     assert set(found) == verdicts and found[0] == (1 if praising > complaining else -1)
 
 
+def test_curt_reviews_count_and_nothing_is_said_twice():
+    paragraph = nutgraf.digest(["Great!", "Excellent product"] * 20 + [COMPLAINTS[1]])
+    assert "Great" in paragraph and "broke" not in paragraph
+    assert nutgraf.digest(["The battery is terrible but the screen is great."] * 3).count("screen") == 1
+
+
 def test_short_long_and_missing_texts():
     assert [nutgraf.digest(texts) for texts in ([], [None, " "], ["good"])] == ["", "", "Good."]
     assert len(nutgraf.digest(["word " * 500]).split()) == 60

@@ -45,8 +45,10 @@ def test_dates_in_any_spelling(cell):
 
 def test_the_column_decides_whether_the_day_comes_first():
     assert [read_dates(["03/04/2024", other], "day")[0].month for other in ("25/04/2024", "04/25/2024")] == [4, 3]
-    with pytest.raises(ValueError, match="03/04/2024 in row 1"):
-        read_dates(["03/04/2024", "05/06/2024"], "day")
+    for unclear in (["03/04/2024", "05/06/2024"], ["24/01/15", "24/02/20"]):
+        with pytest.raises(ValueError, match=f"{unclear[0]} in row 1"):
+            read_dates(unclear, "day")
+    assert read_dates(["202403", "2024.3", "2024年3月"], "month") == [date(2024, 3, 1)] * 3
 
 
 def test_a_trend_has_its_empty_periods_too():

@@ -3,6 +3,7 @@ import json
 import time
 from pathlib import Path
 
+import datasets
 import pytest
 import torch
 from samples import (
@@ -21,7 +22,7 @@ from nutgraf.data.pairs import Pair
 from nutgraf.loading import load_model
 from nutgraf.training import train
 from nutgraf.training.batching import Examples
-from nutgraf.training.preparation import hold_out
+from nutgraf.training.preparation import hold_out, read_data
 
 PAIRS = templated_reviews(200)
 UNSEEN = templated_reviews(20, seed=1)
@@ -156,6 +157,13 @@ def test_the_papers_recipes(tmp_path, encoder):
         2,
         4,
     )
+
+
+def test_a_data_sets_own_validation_split_is_used(tmp_path):
+    splits = {"train": PAIRS[:20], "validation": UNSEEN[:7]}
+    sets = {name: datasets.Dataset.from_list([pair._asdict() for pair in pairs]) for name, pairs in splits.items()}
+    datasets.DatasetDict(sets).save_to_disk(tmp_path)
+    assert read_data([tmp_path], None, seed=0) == tuple(splits.values())
 
 
 def test_the_held_out_rows_are_seeded_capped_and_apart():

@@ -48,11 +48,11 @@ def _digests(
     encoding: str | None,
     overwrite: bool,
 ) -> None:
+    from ..processes import Processes
     from ..report import digest_file
 
-    digests = digest_file(
-        input, group_by, output, focus=focus, text_column=text_column, encoding=encoding, overwrite=overwrite
-    )
+    options = {"focus": focus, "text_column": text_column, "encoding": encoding}
+    digests = Processes().from_main(lambda: digest_file(input, group_by, output, overwrite=overwrite, **options))
     for group, paragraph in () if output else digests.items():
         print(" ".join(group.split()), paragraph, sep="\t")
 

@@ -29,7 +29,7 @@ def find_dialect(
         start = named_header(lines, names)
         header, *rows = lines[start or 0 :]
         share = sum(len(row) == len(header) for row in rows) / len(rows) if rows else 1
-        is_named = start is not None and (not needs_header or share > 0.5)
+        is_named = start is not None and (not needs_header or (share > 0.5 and (len(header) > 1 or start == 0)))
         return is_named, len(header) > 1 and share > 0.5, len(header) if is_named else 0, share
 
     separator = max(_SEPARATORS, key=fit)

@@ -1,8 +1,10 @@
 """Finds the header of a grid of cells, and turns the lines below it into rows."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from statistics import median
 from typing import Any
 
 from .formats import BadRow, Row
@@ -19,6 +21,7 @@ USUAL_NAMES = {
 }
 HEADER_LINES = 30  # where a header is looked for
 Line = Sequence[Any]
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def plain_name(name: Any) -> str:
@@ -39,18 +42,25 @@ def filled(line: Line) -> int:
 
 
 def named_header(lines: Sequence[Line], names: Collection[str]) -> int | None:
-    """The first line with a known name that is wider than the titles above it. None of `lines` is blank."""
-    widths = list(map(filled, lines))
+    """The first line with a known name that is neither a title, such as "Reviews", nor data. No line is blank."""
+    widths = [max((n for n, cell in enumerate(line, 1) if not is_blank(cell)), default=0) for line in lines]
     hits = [sum(plain_name(cell) in names for cell in line) for line in lines]
-    for index, width in enumerate(widths):
-        above = max(widths[:index], default=0)
-        if width > 1:
-            is_header = hits[index] > 1 or (hits[index] and above < width)
-        else:  # unless it is itself a title, such as "Reviews"
-            is_header = hits[index] and above <= 1 and not any(hits[i] and widths[i] > 1 for i in range(len(lines)))
-        if is_header:
-            return index
-    return None
+    is_dated = [any(_YEAR.search(str(cell)[:200]) for cell in line) for line in lines]
+    named = [index for index, count in enumerate(hits) if count]
+
+    def is_title(index: int) -> bool:
+        later = [other for other in named if other > index]
+        if any(widths[other] > widths[index] for other in later):
+            return widths[index] == 1 or widths[index] < median(widths[index + 1 :])
+        opens_with_name = plain_name(lines[index][0]) in names
+        return opens_with_name and is_dated[index] and any(not is_dated[other] for other in later)
+
+    def is_data(index: int) -> bool:
+        above = (other for other in range(index) if not (hits[other] or is_dated[other]))
+        is_all_names = hits[index] == filled(lines[index]) > 1
+        return not is_all_names and any(widths[other] >= max(2, widths[index]) for other in above)
+
+    return next((index for index in named if not is_title(index) and not is_data(index)), None)
 
 
 class Grid:
@@ -66,6 +76,7 @@ class Grid:
         self.headers: dict[str, Any] = {}
         for header in cells[start] if cells else ():
             self._add_column(header)
+        self.title_lines = start
         self._first, self._may_widen = first[start + 1 :], may_widen
 
     def _add_column(self, header: Any) -> None:

@@ -10,6 +10,7 @@ from .formats import BadRow, Row
 from .headers import plain_name
 
 _decode = json.JSONDecoder(strict=False).decode
+_WRAPPERS = ("data", "items", "list", "results", "rows", "texts")
 
 
 def json_rows(open_text: OpenText, is_named_lines: bool, names: Collection[str]) -> Iterator[Row]:
@@ -50,13 +51,15 @@ def _records(document: Any, names: Collection[str]) -> list[Any]:
     """A list of records, one that an object wraps, pandas' columns, or a single record."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    texts = [name for name, value in document.items() if isinstance(value, str) and plain_name(name) in names]
-    others = [name for name, value in document.items() if isinstance(value, list) and _has_texts(value, names)]
-    if texts and not others:
+    wrapped = dict(_wrapped_texts(document, names))
+    if len(wrapped) > 1:
+        raise ValueError(f"it has several lists of records: {', '.join(map(repr, wrapped))}")
+    if wrapped:
+        return next(iter(wrapped.values()))
+    if any(isinstance(value, str) and plain_name(name) in names for name, value in document.items()):
         return [document]
     values = list(document.values())
     lists = [name for name, value in document.items() if value and isinstance(value, list) and _are_objects(value)]
-    lists = others or lists
     if len(lists) > 1:
         raise ValueError(f"it has several lists of records: {', '.join(map(repr, lists))}")
     if lists:
@@ -70,8 +73,15 @@ def _records(document: Any, names: Collection[str]) -> list[Any]:
     return [document]
 
 
-def _has_texts(records: list[Any], names: Collection[str]) -> bool:
-    return any(plain_name(name) in names for record in records[:1] if isinstance(record, dict) for name in record)
+def _wrapped_texts(document: dict[str, Any], names: Collection[str]) -> Iterator[tuple[str, list[Any]]]:
+    """Lists of texts or of records with one, at any depth, as in an API's answer beside its `"message": "ok"`."""
+    for name, value in document.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}.{inner}", found) for inner, found in _wrapped_texts(value, names))
+        elif value and isinstance(value, list):
+            has_texts = isinstance(value[0], dict) and any(plain_name(key) in names for key in value[0])
+            if has_texts or (isinstance(value[0], str) and name in _WRAPPERS):
+                yield name, value
 
 
 def _are_objects(values: list[Any]) -> bool:

@@ -1,5 +1,6 @@
 """Parquet."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,10 @@ _BATCH_ROWS = 4096
 
 
 def parquet_schema(file: BinaryIO) -> pa.Schema:
-    return parquet.ParquetFile(file).schema_arrow
+    schema = parquet.ParquetFile(file).schema_arrow
+    if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
+        raise ValueError(f"it has several columns named {repeated[0]!r}: rename one")
+    return schema
 
 
 def parquet_rows(file: BinaryIO) -> Iterator[Row]:

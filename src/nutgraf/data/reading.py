@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import logging
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from .headers import Grid, is_blank, known_names
 from .json_rows import json_rows
 from .sources import Source, is_data_set, load_data_set, split_part
 from .workbooks import read_sheet
+
+logger = logging.getLogger(__name__)
 
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xls", b"PAR1": "parquet"}
 
@@ -37,10 +40,13 @@ class Table:
         self.name = "standard input" if self.path == STANDARD_INPUT else fspath(path)
         self.encoding, self._names = encoding, known_names(columns)
         self.headers: dict[str, Any] = {}  # each column's own, where that is blank or repeated
+        self._title_lines = 0
         self.schema: Any = None  # Arrow's, where the source has one
         with self._errors_named():
             self._open(split)
         self._survey()
+        if self._title_lines:
+            logger.info("%s: skipped %d title line(s) above the header", self.name, self._title_lines)
 
     def __iter__(self) -> Iterator[Row]:
         with self._errors_named():
@@ -70,6 +76,8 @@ class Table:
             raise ValueError(f"its name must end in one of {', '.join(SUFFIXES)}, with or without .gz")
         else:
             self.encoding = self.encoding or self._source.encoding()
+            if not self.encoding.lower().startswith(("utf", "ascii")):
+                logger.info("%s: reading it as %s", self.name, self.encoding)
             self._choose_text_format(named)
 
     def _choose_text_format(self, named: str | None) -> None:
@@ -100,6 +108,7 @@ class Table:
 
     def _grid_rows(self, lines: Iterable[Any], may_widen: bool) -> Iterator[Row]:
         grid = Grid(lines, self._names, may_widen)
+        self._title_lines = grid.title_lines
         yield from grid
         self.headers = {name: header for name, header in grid.headers.items() if name != header}
 
@@ -134,5 +143,5 @@ class Table:
             yield
         except UnicodeError:
             raise ValueError(f"{self.name} is not {self.encoding} text: name its encoding with --encoding") from None
-        except (ValueError, LookupError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except (ValueError, LookupError, OverflowError, EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise ValueError(f"{self.name}: {error}") from None

@@ -17,7 +17,7 @@ from .formats import STANDARD_INPUT, format_of
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff][\x30-\xff]*")
-_BLOCK_BYTES, _SAMPLE_BYTES = 1 << 20, 50_000
+_BLOCK_BYTES, _SAMPLE_BYTES = 1 << 20, 4_000
 
 
 def split_part(name: str) -> tuple[str, str | None]:
@@ -31,17 +31,28 @@ def is_data_set(name: str) -> bool:
     return Path(name).is_dir() or bool(_HUB_ID.fullmatch(name) and not format_of(name) and not Path(name).exists())
 
 
-def load_data_set(name: str, chosen: str | None, usual: str) -> Any:
-    """The chosen split, or else the usual or the only one."""
+def _loaded(name: str) -> Any:
     import datasets
 
     try:
-        data = datasets.load_from_disk(name) if Path(name).is_dir() else datasets.load_dataset(name)
+        return datasets.load_from_disk(name) if Path(name).is_dir() else datasets.load_dataset(name)
     except Exception as error:  # the network, the Hub and each file format have their own
         if Path(name).is_dir():
             raise ValueError("it is a folder, and not a saved data set") from None
         raise ValueError(f"it is not a file, and the Hub did not supply it ({str(error).splitlines()[0]})") from None
-    if isinstance(data, datasets.Dataset):
+
+
+def has_split(name: str, split: str) -> bool:
+    data = _loaded(name) if is_data_set(name) else None
+    return isinstance(data, dict) and split in data
+
+
+def load_data_set(name: str, chosen: str | None, usual: str) -> Any:
+    """The chosen split, or else the usual or the only one."""
+    data = _loaded(name)
+    if not isinstance(data, dict):
+        if chosen:
+            raise ValueError(f"it has no splits, so #{chosen} names nothing")
         return data.with_format(None)
     split = chosen or (next(iter(data)) if len(data) == 1 else usual)
     if split not in data:
@@ -79,4 +90,4 @@ class Source:
         with self.open() as file:
             while len(sample) < _SAMPLE_BYTES and (block := file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES)):
                 sample += b"" if block.isascii() else b" ".join(_BEYOND_ASCII.findall(block)) + b" "
-        return sample
+        return sample[: sample.find(b" ", _SAMPLE_BYTES) + 1 or None]

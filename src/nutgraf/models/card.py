@@ -39,7 +39,7 @@ A nutgraf model (`{architecture}`, {parameters:.1f} M parameters) that turns a r
 {grounding}
 A summary can miss the main point, read awkwardly, or give one side of a mixed text. The model knows its training data's
 domain best, and reads texts of up to 50,000 characters. Its files hold weights and lists of common words, and no text.
-The licence above is that of its code.
+Its code is licensed under Apache-2.0.
 """
 _USE = """```python
 from transformers import pipeline
@@ -76,7 +76,7 @@ def card_of(model: Any, name: str, location: str, is_bundled: bool = False) -> s
     base = facts.get("base_model")
     metadata = ModelCardData(
         language=[language for language in languages if language in EXAMPLES] or None,
-        license="apache-2.0",
+        license=facts.get("license", "apache-2.0"),
         library_name="transformers",
         pipeline_tag="summarization",
         tags=["nutgraf", *(model.model_tags or [])],
@@ -126,6 +126,12 @@ def _table(results: list[dict[str, Any]]) -> str:
     rows = [["Data", "Split", *metrics], ["---"] * (2 + len(metrics))]
     rows += [[one["data"], one["split"], *(f"{one['scores'][name]:.1f}" for name in metrics)] for one in results]
     return "From 0 to 100, with default decoding:\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def licence_of(card: str) -> dict[str, str]:
+    """For `provenance`, so that an edited card's licence passes to the models made from it."""
+    found = re.search(r"^license: *['\"]?([\w.-]+)", card, re.MULTILINE)
+    return {"license": found[1]} if found else {}
 
 
 def signed(text: str) -> str:

@@ -159,11 +159,7 @@ class CopyHead(nn.Module):
 
     def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         """[steps] for target output ids that the model can write."""
-        return -self.log_probabilities(steps, source, targets)
-
-    def log_probabilities(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
-        """[steps] log P(w) at the targets."""
         source_ids = source.output_ids[steps.rows]
-        return target_log_probability(
+        return -target_log_probability(
             self.log_vocabulary(steps), steps.attention, self.gate(steps), source_ids, targets
         )

@@ -9,14 +9,25 @@ _LONGEST_QUOTE = 14  # words, or twice as many characters of Chinese
 _SHORTEST_CLAUSE = 3
 _PAUSE = re.compile(r"(, | - |，| and (?=the |it |i |I |my ))")
 _OPENER = re.compile("^and ", re.IGNORECASE)
+_IRREGULAR = {"lenses": "lens", "buses": "bus", "knives": "knife", "shelves": "shelf", "feet": "foot", "mice": "mouse"}
+_IRREGULAR |= {word + "s": word for word in ("cookie", "movie", "hoodie", "selfie", "smoothie", "brownie", "veggie")}
+_IRREGULAR |= {word: word for word in ("lens", "news", "series", "ios", "canvas")}
 
 
 def singular(word: str) -> str:
-    if len(word) > 4 and word.endswith("ies") and not word.endswith("vies"):
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
     if word.endswith(("sses", "shes", "tches", "nches", "xes")):
         return word[:-2]
     return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
+
+
+def _forms(word: str) -> set[str]:
+    stem = singular(word)
+    plurals = {stem + "s", re.sub("(?<=[sxzho])$", "es", stem), re.sub("y$", "ies", stem), re.sub("fe?$", "ves", stem)}
+    return {word, stem, *plurals, *(plural for plural, own in _IRREGULAR.items() if own == stem)}
 
 
 class Focus:
@@ -24,8 +35,7 @@ class Focus:
         if not isinstance(phrase, str) or not any(map(str.isalnum, phrase)):
             raise ValueError(f"the focus must be a word or a phrase, not {phrase!r}")
         *first, last = phrase.lower().split()
-        stem = singular(last)
-        forms = sorted({last, stem, stem + "s", stem + "es", re.sub("y$", "ies", stem)}, key=len, reverse=True)
+        forms = sorted(_forms(last), key=len, reverse=True)
         pattern = r"[\s-]+".join([*map(re.escape, first), f"(?:{'|'.join(map(re.escape, forms))})"])
         self.by_character = bool(re.search("[\u3400-\u9fff]", phrase))
         self._find = re.compile(pattern if self.by_character else f"(?<![a-z0-9]){pattern}(?![a-z0-9])", re.I).search

@@ -131,29 +131,21 @@ class CopyingModel(SelfContainedModel, GenerationMixin):
             logits = self.head.distribution(steps, source.words).log().view(*ids.shape, -1)
         return SummaryOutput(loss=loss, logits=logits, cache=cache if use_cache else None)
 
-    def word_losses(self, source: EncodedSource, ids: Tensor, targets: Tensor, sampled: bool = False) -> Tensor:
-        """[batch * samples, steps] for summaries given as vocabulary `ids` and as `targets`, their output ids.
-
-        For summaries that the model `sampled` itself, these are plain negative log-probabilities.
-        """
+    def word_losses(self, source: EncodedSource, ids: Tensor, targets: Tensor) -> Tensor:
+        """[batch, steps] for summaries given as vocabulary `ids` and as `targets`, their output ids."""
         steps = self.advance(shifted(ids), shifted(targets), source, DecoderCache())
-        return self._losses(steps, source.words, targets.flatten(), sampled).view_as(targets)
+        return self._losses(steps, source.words, targets.flatten()).view_as(targets)
 
     def _is_writable(self, targets: Tensor) -> Tensor:
         """A word that the model can neither generate nor copy teaches nothing, so it never learns to write <unk>."""
         return (targets >= EOS) & (self.head.copies | (targets < self.config.generated_size))
 
-    def _losses(self, steps: Steps, source: Words, targets: Tensor, sampled: bool = False) -> Tensor:
+    def _losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         writable = self._is_writable(targets)
-        index = writable.argsort(descending=True, stable=True)
-        if writable.is_cpu:  # most steps are padding, but counting them would stall a GPU
-            index = index[: rounded_up(int(writable.sum()))]
-        steps, kept = steps.select(index), targets[index].clamp(min=EOS)
-        if sampled:
-            losses = -self.head.log_probabilities(steps, source, kept)
-        else:
-            steps.features = dropout(steps.features, self.config.dropout, self.training)
-            losses = self.head.losses(steps, source, kept)
+        index = leading(writable)
+        steps = steps.select(index)
+        steps.features = dropout(steps.features, self.config.dropout, self.training)
+        losses = self.head.losses(steps, source, targets[index].clamp(min=EOS))
         return losses.new_zeros(len(targets)).index_copy(0, index, losses) * writable
 
     @torch.no_grad()
@@ -249,6 +241,12 @@ class CopyingModel(SelfContainedModel, GenerationMixin):
             init.zeros_(module.detail_embedding.weight)
         else:
             super()._init_weights(module)
+
+
+def leading(mask: Tensor) -> Tensor:
+    """The indices where a mask is true, and then some others. Counting them would stall a GPU, which gets all."""
+    index = mask.argsort(descending=True, stable=True)
+    return index[: rounded_up(int(mask.sum()))] if mask.is_cpu else index
 
 
 def shifted(ids: Tensor) -> Tensor:

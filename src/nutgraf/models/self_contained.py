@@ -7,10 +7,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from huggingface_hub import CommitInfo, CommitOperationAdd, HfApi
-from transformers import PreTrainedModel
+from transformers import GenerationConfig, PreTrainedModel
 from transformers.dynamic_module_utils import custom_object_save
+from transformers.utils import GENERATION_CONFIG_NAME, cached_file
 
-from .card import CARD_FILE, card_of, is_hand_written
+from .card import CARD_FILE, card_of, is_hand_written, licence_of
 
 # Saving copies the files that a model's file imports, and the pipeline must be among them.
 from .pipeline_summarization import SummarizationPipeline  # noqa: F401
@@ -23,6 +24,7 @@ class SelfContainedModel(PreTrainedModel):
 
     tokenizer_class: Any
     tokenizer: Any = None
+    edited_card: str | None = None
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -35,9 +37,15 @@ class SelfContainedModel(PreTrainedModel):
             )
         if not all(weights.is_meta or weights.sum().isfinite() for weights in model.parameters()):
             raise ValueError(f"{name} is damaged: some of its weights are not finite")
+        where = {key: kwargs[key] for key in _WHERE_TO_LOOK if kwargs.get(key) is not None}
+        if name and Path(name, GENERATION_CONFIG_NAME).exists():
+            GenerationConfig.from_pretrained(name)  # transformers would pass over a damaged one
         with suppress(OSError):  # the weights may have been saved by themselves
-            where = {key: kwargs[key] for key in _WHERE_TO_LOOK if kwargs.get(key) is not None}
             model.tokenizer = name and cls.tokenizer_class.from_pretrained(name, **where)
+        with suppress(OSError):
+            if name and is_hand_written(card := Path(cached_file(name, CARD_FILE, **where) or "")):
+                model.edited_card = card.read_text(encoding="utf-8", errors="replace")
+                model.config.provenance |= licence_of(model.edited_card)
         if model.tokenizer is not None and len(model.tokenizer) != model.config.vocab_size:
             raise ValueError(f"{name} is damaged: its vocab.json belongs to another model")
         return (model, report) if wants_report else model
@@ -64,14 +72,12 @@ class SelfContainedModel(PreTrainedModel):
             self.push_to_hub(repo_id, **upload)
 
     def stage(self, folder: Path, repo_id: str, **saving: Any) -> None:
-        """Saves what belongs on the Hub. A card that someone edited in the model's own folder goes along."""
+        """Saves what belongs on the Hub. A card that someone edited goes along."""
         if self.tokenizer is None:
             raise ValueError("the model has no tokenizer to go with it: set model.tokenizer")
         self.save_pretrained(folder, **saving)
-        own = Path(self.name_or_path, CARD_FILE)
-        is_edited = self.name_or_path and is_hand_written(own)
-        card = own.read_bytes() if is_edited else card_of(self, repo_id.split("/")[-1], repo_id).encode()
-        (folder / CARD_FILE).write_bytes(card)
+        card = self.edited_card or card_of(self, repo_id.split("/")[-1], repo_id)
+        (folder / CARD_FILE).write_text(card.replace('model="."', f'model="{repo_id}"'), encoding="utf-8")
 
     def push_to_hub(
         self,

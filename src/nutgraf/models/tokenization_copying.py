@@ -71,11 +71,14 @@ class CopyingTokenizer(PreTrainedTokenizer):
         self,
         vocab_file: str | None = None,
         words: Sequence[str] | None = None,
-        languages: Sequence[str] = ("en",),
+        languages: Sequence[str] | None = None,
         **kwargs: Any,
     ) -> None:
         if vocab_file is None and words is None and "name_or_path" in kwargs:
             raise OSError(f"{kwargs['name_or_path']} has no vocab.json")
+        if vocab_file and languages is None:
+            raise ValueError(f"{vocab_file} has no tokenizer_config.json beside it")
+        languages = ["en"] if languages is None else languages
         self.words = json.loads(Path(vocab_file).read_bytes()) if vocab_file else list(words or RESERVED_WORDS)
         self.first_spelling_id = len(self.words)
         self.by_character = "zh" in languages

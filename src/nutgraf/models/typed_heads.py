@@ -11,7 +11,7 @@ from .spelling import Words
 from .token_ids import EOS
 
 TYPES = len(WordType)
-_LOG_FLOOR = -60.0
+_LOG_FLOOR = -40.0  # its square must not underflow, for the gradient
 
 
 class TypedHead(CopyHead):
@@ -82,11 +82,6 @@ class HardTypedHead(TypedHead):
         ]
         copied = attention * (mask * (-gate).sigmoid() / totals.masked_fill(totals == 0, 1)).gather(1, types)
         return extended_distribution(generated, copied, source.output_ids.index_select(0, steps.rows))
-
-    def log_probabilities(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
-        reference = self.reference_types(steps, source, targets)
-        log_type = self.log_types(steps).gather(1, reference).squeeze(1)
-        return log_type + self._log_words(steps, source, targets, reference)
 
     def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         reference = self.reference_types(steps, source, targets)

@@ -15,7 +15,7 @@ from ..data.headers import is_blank
 logger = logging.getLogger(__name__)
 
 _YEAR_LAST = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d\d)\b")
-_CHINESE = re.compile(r"(\d{4})\s*年\s*(\d{1,2})\s*月(?:\s*(\d{1,2}))?")
+_YEAR_FIRST = re.compile(r"((?:19|20)\d\d)\s*[年.]?\s*(\d{1,2})\s*(?:月\s*(\d{1,2})?|$)")  # Chinese, or a month
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _EXCEL_EPOCH = date(1899, 12, 30)
 _UNITS = {"day": 45, "week": 200, "month": 1500, "year": 10**7}  # each serves for up to this many days
@@ -43,19 +43,20 @@ def _is_day_first(texts: Sequence[str], column: str) -> bool:
     numbered = [(number, match) for number, text in enumerate(texts, 1) if (match := _YEAR_LAST.match(text))]
     day_first, month_first = (any(int(match[part]) > 12 for _, match in numbered) for part in (1, 2))
     unclear = [(number, match[0]) for number, match in numbered if int(match[1]) != int(match[2])]
-    if unclear and day_first == month_first:
+    may_start_with_year = all(len(m[1]) == len(m[3]) == 2 and int(m[2]) <= 12 and int(m[3]) <= 31 for _, m in numbered)
+    if unclear and (day_first == month_first or may_start_with_year):
         raise ValueError(
-            f"cannot tell whether {unclear[0][1]} in row {unclear[0][0]} of {column!r} has the day or the month first: "
-            "save the dates as 2024-12-31"
+            f"cannot tell whether {unclear[0][1]} in row {unclear[0][0]} of {column!r} has the day, month or "
+            "year first: save the dates as 2024-12-31"
         )
     return day_first
 
 
 def _date(text: str, day_first: bool) -> date | None:
     try:
-        if match := _CHINESE.match(text):
+        if (match := _YEAR_FIRST.match(text)) and not re.fullmatch(r"\d{5}", text):
             return date(int(match[1]), int(match[2]), int(match[3] or 1))
-        if _NUMBER.fullmatch(text) and len(text) not in (6, 8, 14) or re.fullmatch(r"\d{5}\.\d+", text):
+        if _NUMBER.fullmatch(text) and len(text) not in (8, 14) or re.fullmatch(r"\d{5}\.\d+", text):
             return _numeric_date(float(text))
         # The parser fills what a text lacks from its default, so two defaults show whether it has a year and a month.
         options: dict[str, Any] = {"dayfirst": day_first and bool(_YEAR_LAST.match(text)), "ignoretz": True}

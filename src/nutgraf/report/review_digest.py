@@ -40,7 +40,10 @@ def review_digest(texts: Sequence[str], max_words: int) -> str:
     weights = _weights(in_texts, len(texts))
     distinct = list({one.text.lower(): one for sentences in by_text for one in sentences}.values())
     fitting = [one for one in distinct if _SHORTEST <= one.words <= min(_LONGEST, max_words)]
-    candidates = _well_said(fitting) or fitting or [_cut(one, max_words) for one in distinct]
+    candidates = _well_said(fitting) or fitting
+    # A verdict that is only ever given curtly, or at length, still needs its say.
+    voiced = {one.verdict for one in candidates} | ({0} if candidates else set())
+    candidates += [_cut(one, max_words) for one in distinct if one.verdict not in voiced]
     verdicts = Counter(_sign(sum(one.verdict for one in sentences)) for sentences in by_text)
     complaints = verdicts[-1] / max(1, verdicts[-1] + verdicts[1])
     chosen = _choose(_shortlist(candidates, weights), weights, complaints, max_words)
@@ -129,6 +132,8 @@ def _choose(candidates: list[Sentence], weights: dict[str, float], complaints: f
 
     def is_new(sentence: Sentence) -> bool:
         content = list(filter(is_content, sentence.terms))
+        if any(one.terms <= sentence.terms for one in chosen):
+            return False
         return not chosen or (bool(content) and 2 * sum(term in used for term in content) <= len(content))
 
     while candidates := [one for one in candidates if one.words <= room and is_new(one)]:

@@ -17,8 +17,9 @@ class Stage:
 
 
 def plan_stages(architecture: str, started_as: str | None, recipe: Recipe, was_polished: bool) -> list[Stage]:
-    if recipe.polish_share and was_polished and started_as == architecture:
-        return [Stage(POLISH, 1)]  # the likelihood alone would undo what the checkpoint's polishing gained
+    # The likelihood alone would undo what a checkpoint's polishing gained.
+    if recipe.polish_share == 1 or (recipe.polish_share and was_polished and started_as == architecture):
+        return [Stage(POLISH, 1)]
     share = 1 - recipe.polish_share
     stages = [Stage(architecture, share)]
     if architecture == "rhtd" and started_as not in ("htd", "rhtd"):

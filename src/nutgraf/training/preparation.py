@@ -3,13 +3,16 @@
 import logging
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from os import fspath
 from typing import Any
 
 from accelerate.utils import set_seed
 
 from ..data.formats import FilePath
 from ..data.pairs import Pair, Sieve, read_pairs
+from ..data.sources import has_split
 from ..fitting.titles import without_guessed_codes
 from ..loading import ModelName, load_model
 from ..models.configuration_topic_graph import TOPIC_GRAPH
@@ -37,6 +40,9 @@ class Prepared:
 def read_data(
     files: Sequence[FilePath], validation: FilePath | None, seed: int, **options: Any
 ) -> tuple[list[Pair], list[Pair]]:
+    if validation is None and len(files) == 1:
+        with suppress(ValueError):  # reading the data set will name the cause
+            validation = files[0] if all(has_split(fspath(files[0]), one) for one in ("train", "validation")) else None
     if validation is None:
         return hold_out(read_pairs(files, sieve=Sieve(), **options), seed)
     held_out = read_pairs([validation], sieve=Sieve(), split="validation", **options)

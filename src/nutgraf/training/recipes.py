@@ -71,8 +71,8 @@ class Recipe:
         for name, value in vars(self).items():
             if type(value) in (int, float) and not (value > 0 or (name.endswith(_MAY_BE_ZERO) and value == 0)):
                 raise ValueError(f"{name} must be above 0")
-        if max(self.warmup, self.reinforce_share, self.polish_share) >= 1:
-            raise ValueError("warmup, reinforce_share and polish_share are shares, so they must be below 1")
+        if max(self.warmup, self.reinforce_share) >= 1 or self.polish_share > 1:
+            raise ValueError("warmup and reinforce_share must be below 1, and polish_share at most 1")
 
 
 def apply_settings(

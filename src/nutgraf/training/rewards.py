@@ -13,7 +13,7 @@ from ..models.token_ids import EOS, PAD
 from .recipes import Recipe
 
 _PLAIN_STRICTNESS = 0.1
-_DETAIL_COST = 0.035  # of each uncommon word, or copying a whole sentence would pay
+_DETAIL_COST = 0.045  # of each uncommon word, or copying a whole sentence would pay
 _BREAK = EOS  # what every punctuation mark, and each end of a text, counts as
 
 
@@ -41,7 +41,7 @@ class Reward(nn.Module):
         words = written * ((written > EOS) & ~roles[..., Role.PUNCTUATION])
         wanted = targets[:, None] * ((targets[:, None] != EOS) & ~title_roles[..., Role.PUNCTUATION])
         uncommon = words * ~roles[..., Role.STOCK]
-        is_stock = ~uncommon.any(-1)
+        is_stock = ~((uncommon > 0) & roles[..., Role.BOUND]).any(-1)  # any other word would fit any text
         seams, cuts = self._seams(source, written, ids)
         is_lone_word = ((words > 0).sum(-1) < 2) & ((wanted > 0).sum(-1) > 1)  # "battery" says nothing
         faults = self.recipe.seam_penalty * seams + self.recipe.cut_penalty * (cuts + 2 * is_lone_word)

@@ -126,8 +126,9 @@ def _run(loop: Loop, state: dict[str, Any] | None, resume: bool) -> None:
 
 def _origin(files: Sequence[FilePath], from_model: ModelName | None, prepared: Prepared) -> dict[str, Any]:
     """For the card, which names no folder."""
-    base = from_model or prepared.model.config.provenance.get("base_model")
-    return {
+    inherited = prepared.model.config.provenance
+    base = from_model or inherited.get("base_model")
+    return {name: inherited[name] for name in inherited.keys() & {"license"}} | {
         "base_model": None if base is None or Path(base).exists() else fspath(base),
         "data": [Path(file).name for file in files],
         "rows": len(prepared.pairs),

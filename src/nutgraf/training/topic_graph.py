@@ -29,6 +29,7 @@ DEFAULT: dict[str, Any] = {
     "validation_rows": 200,
     "num_beams": 4,
     "polish_rate": 0.2,
+    "samples": 8,  # they cost little beside the encoder
 }
 PAPER: dict[str, Any] = {
     "learning_rate": 1e-3,
