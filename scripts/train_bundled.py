@@ -28,6 +28,7 @@ from nutgraf.models.lexicon import Lexicon
 from nutgraf.training import train
 
 ENGLISH = {"vocabulary_words": 20_000, "dropout": 0.15, "word_dropout": 0.05, "validations": 6}
+POLISH = ENGLISH | {"polish_share": 1, "batch_size": 64, "learning_rate": 2e-3}
 MODELS = {
     "reviews-en": {
         "trained_on": ["reviews-electronics", "reviews-health", "reviews-other"],
@@ -36,7 +37,7 @@ MODELS = {
         "more_validation": 4_000,  # of the first set's training rows, since 2,000 cannot tell close rewards apart
         "runs": [
             {"max_steps": 8_000, "settings": ENGLISH | {"polish_share": 0}},
-            {"max_steps": 4_000, "settings": ENGLISH | {"polish_share": 1, "batch_size": 64, "learning_rate": 2e-3}},
+            {"max_steps": 4_000, "settings": POLISH},
         ],
     },
     "complaints-zh": {

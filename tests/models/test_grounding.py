@@ -50,8 +50,8 @@ def test_each_rule(bundled, text, true, untrue):
 
 
 def test_a_negative_summary_praises_only_after_a_negator(bundled):
-    text = "I hoped for a good lid. It leaks."
-    assert [is_allowed(*bundled["en"], text, one, True) for one in ("good lid", "not a good lid")] == [False, True]
+    text, summaries = "I hoped for a good lid. Support is rude.", ("good lid", "not a good lid", "support is rude")
+    assert [is_allowed(*bundled["en"], text, one, True) for one in summaries] == [False, True, True]
 
 
 @pytest.mark.parametrize("architecture", ["htd", "topic-graph"])

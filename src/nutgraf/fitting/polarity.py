@@ -28,6 +28,12 @@ _VALENCES = {
         """,
 }
 _ONLY_IF_NEGATED = frozenset(("work", "worked", "fit", "last", "charge", "buy", "bought", "deal", "compatible", "beat"))
+_IN_COMPLAINTS_TOO = frozenset(
+    """
+    works like super definitely truly honestly clearly hope hopes hoped hoping hopefully luck help care kind hand save
+    promised yes thanks thank lol ready true tops heart agree interested trust
+    """.split()  # noqa: SIM905
+)
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 _CONTRASTS = frozenset(("but", "however", "although", "though", "except", "until"))
 _NEGATORS = frozenset(("not", "no", "never", "nothing", "cannot", "dont", "doesnt", "didnt", "wont", "cant"))
@@ -41,7 +47,7 @@ def _analyzer() -> SentimentIntensityAnalyzer:
 
 
 def is_praise(key: str) -> bool:
-    return _analyzer().lexicon.get(key, 0) >= 1.5 and key not in _ONLY_IF_NEGATED | {"works"}
+    return _analyzer().lexicon.get(key, 0) >= 1.5 and key not in _ONLY_IF_NEGATED | _IN_COMPLAINTS_TOO
 
 
 def _scores(text: str) -> tuple[dict[str, float], list[str], bool]:

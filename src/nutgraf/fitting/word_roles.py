@@ -54,7 +54,7 @@ def fit_roles(pairs: Sequence[Pair], tokenizer: CopyingTokenizer, aspects: Colle
             Role.FILLER: key in word_lists.FILLERS,
             Role.NUMBER: is_number,
             Role.PUNCTUATION: not is_word,
-            Role.PRAISE: is_praise(key),
+            Role.PRAISE: is_praise(key) and not is_aspect,  # "support never answered"
             Role.STOCK: id_ in stock,
             Role.BRACKET: key in word_lists.BRACKETS,
         }

@@ -41,7 +41,7 @@ class CopyingConfig(PreTrainedConfig):
     grounded: bool = True
     styled: bool = True
     detail: int = 1
-    caution: float | int = 1.0
+    caution: float | int = 1.5
     trained_source_words: int = 256
     distance_penalty: float | int = 3.0
     dropout: float | int = 0.1
