@@ -40,6 +40,10 @@ def test_a_chinese_focus(pipe):
     assert "垃圾" in result["summary_text"] and "电梯" not in result["summary_text"]
 
 
+def test_a_focus_adds_no_negation(pipe):
+    assert "not" not in pipe("The motor is strong and never stalls.", focus="motor")[0]["summary_text"]
+
+
 def test_a_quote_keeps_to_the_focus():
     assert Focus("lid").quote("I use it daily, the lid never shuts properly, and my cat hates it.") == (
         "the lid never shuts properly"

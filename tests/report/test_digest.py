@@ -30,6 +30,11 @@ def test_it_keeps_the_balance_and_leads_with_the_majority(praising, complaining,
     assert set(found) == verdicts and found[0] == (1 if praising > complaining else -1)
 
 
+def test_it_does_not_praise_what_most_complain_of():
+    texts = [*reviews(12, 0), *[COMPLAINTS[0]] * 5, "The battery is of very good quality for the price."]
+    assert COMPLAINTS[0] in nutgraf.digest(texts) and "quality" not in nutgraf.digest(texts)
+
+
 def test_curt_reviews_count_and_nothing_is_said_twice():
     paragraph = nutgraf.digest(["Great!", "Excellent product"] * 20 + [COMPLAINTS[1]])
     assert "Great" in paragraph and "broke" not in paragraph

@@ -8,6 +8,7 @@ from .text import clean, split_words
 _LONGEST_QUOTE = 14  # words, or twice as many characters of Chinese
 _SHORTEST_CLAUSE = 3
 _PAUSE = re.compile(r"(, | - |，| and (?=the |it |i |I |my ))")
+_NOT = re.compile(r"(?:\bnot|n['’]t)\b", re.IGNORECASE)
 _OPENER = re.compile("^and ", re.IGNORECASE)
 _IRREGULAR = {"lenses": "lens", "buses": "bus", "knives": "knife", "shelves": "shelf", "feet": "foot", "mice": "mouse"}
 _IRREGULAR |= {word + "s": word for word in ("cookie", "movie", "hoodie", "selfie", "smoothie", "brownie", "veggie")}
@@ -42,6 +43,10 @@ class Focus:
 
     def is_in(self, text: str) -> bool:
         return bool(self._find(text))
+
+    def accepts(self, summary: str, narrowed: str) -> bool:
+        """A lone clause is easily taken for a complaint, so a negation must be its own."""
+        return self.is_in(summary) and (bool(_NOT.search(narrowed)) or not _NOT.search(summary))
 
     def clauses(self, text: str) -> list[str]:
         """Those that name the focus. One too short to say anything, such as "The battery?", takes the next along."""

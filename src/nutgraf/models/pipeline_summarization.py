@@ -137,7 +137,7 @@ class SummarizationPipeline(Pipeline):
         indices = [index for index in indices if narrowed[index]]
         results = self._run(narrowed, indices, batch_size, preprocess, forward, postprocess)
         for index, candidates in results.items():
-            naming = [one for one in candidates if focus.is_in(one["summary_text"])][:wanted]
+            naming = [one for one in candidates if focus.accepts(one["summary_text"], narrowed[index])][:wanted]
             results[index] = naming + [{"summary_text": focus.quote(texts[index])} for _ in range(wanted - len(naming))]
         return results
 

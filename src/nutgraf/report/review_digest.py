@@ -38,7 +38,9 @@ def review_digest(texts: Sequence[str], max_words: int) -> str:
     by_text = list(map(_sentences, texts))
     in_texts = Counter(term for sentences in by_text for term in {t for one in sentences for t in one.terms})
     weights = _weights(in_texts, len(texts))
-    distinct = list({one.text.lower(): one for sentences in by_text for one in sentences}.values())
+    faulted = _faulted_terms(by_text)
+    true_of_most = [one for one in chain(*by_text) if one.verdict < 1 or faulted.isdisjoint(one.terms)]
+    distinct = list({one.text.lower(): one for one in true_of_most}.values())
     fitting = [one for one in distinct if _SHORTEST <= one.words <= min(_LONGEST, max_words)]
     candidates = _well_said(fitting) or fitting
     # A verdict that is only ever given curtly, or at length, still needs its say.
@@ -56,6 +58,18 @@ def _sentences(text: str) -> list[Sentence]:
     parts = (_DEPENDENT.sub("", part).strip(",;:-* ") for part in whole_and_parts)
     parts = (part.strip('" ') if part.count('"') % 2 else part for part in parts)
     return [Sentence(part, len(part.split()), Counter(terms_of(part)), verdict_of(part)) for part in parts if part]
+
+
+def _faulted_terms(by_text: list[list[Sentence]]) -> set[str]:
+    """What draws complaints far more than other things do, so that one reviewer's praise of it would mislead."""
+    votes = Counter(
+        vote
+        for sentences in by_text
+        for vote in {(term, one.verdict) for one in sentences for term in one.terms if is_content(term)}
+    )
+    verdicts = Counter(one.verdict for one in chain(*by_text))
+    odds = 2 * max(1, verdicts[-1] / max(1, verdicts[1]))
+    return {term for (term, verdict), count in votes.items() if verdict < 0 and count > max(2, odds * votes[term, 1])}
 
 
 def _well_said(sentences: list[Sentence]) -> list[Sentence]:
