@@ -60,6 +60,7 @@ class Summarizer:
 
     def assist(self) -> bool:
         """False on the main process. Any other summarizes its share of each chunk until there are no more."""
+        texts: list[str] | None
         while not self.processes.is_main and (texts := self.processes.from_main(list)) is not None:
             self.processes.share(self._summarize, texts)
         return not self.processes.is_main

@@ -86,7 +86,7 @@ def test_a_bundled_model_goes_public_only_when_asked_and_with_its_results(hub, u
     assert main(["push", "complaints-zh", "model", "--public"]) == 0
     card = ModelCard(hub.files["me/model"]["README.md"].decode())
     assert hub.is_private == {"me/model": False} and "states no licence" in card.text and '"me/model"' in card.text
-    assert card.data.language == ["zh"] and card.data.eval_results[0].metric_type == "rouge1"
+    assert card.data.language == ["zh"] and "rouge1" in [one.metric_type for one in card.data.eval_results]
 
 
 def test_push_to_hub_sends_the_tokenizer_too(hub, tiny):

@@ -23,8 +23,10 @@ def _attention(
     return (scores.softmax(-1) @ value).transpose(1, 2), None
 
 
+AttentionInterface.register(_NAME, _attention)
+AttentionMaskInterface.register(_NAME, AttentionMaskInterface()["sdpa"])
+
+
 def use_quick_attention(encoder: Any) -> None:
     if encoder.config._attn_implementation == "sdpa" and encoder.is_backend_compatible():
-        AttentionInterface.register(_NAME, _attention)
-        AttentionMaskInterface.register(_NAME, AttentionMaskInterface()["sdpa"])
         encoder.config._attn_implementation = _NAME
