@@ -1,5 +1,6 @@
 """The processes that `accelerate launch` or `torchrun` started. Usually there is just this one."""
 
+import atexit
 import os
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -10,6 +11,13 @@ from torch import distributed
 
 Result = TypeVar("Result")
 PATIENCE = timedelta(hours=6)  # the others wait while the main process reads, prepares or writes
+
+
+@atexit.register
+def _leave_group() -> None:
+    """A group's threads abort the process if they outlive the interpreter."""
+    if distributed.is_available() and distributed.is_initialized():
+        distributed.destroy_process_group()
 
 
 class Processes:
