@@ -44,7 +44,7 @@ def train_topic_graph(rows, folder):
             own = [row for row in rows if row["split"] != "test" and (row["split"] == "train") == (split == "train")]
             write_rows(file, [], ({"text": " ".join(r["reviews"]), "summary": s} for r in own for s in r["summaries"]))
         settings = {"encoder_layers": 2, "max_source_words": 600, "batch_size": 2, "validation_rows": 24}
-        settings |= {"min_word_rows": 2, "styled": False, "grounded": False, "polish_share": 0, "validations": 4}
+        settings |= {"min_word_rows": 2, "grounded": False, "validations": 4}
         train(
             files["train"],
             folder,

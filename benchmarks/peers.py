@@ -12,7 +12,7 @@ from transformers import (
 )
 
 T5, BERT = "google-t5/t5-small", "google-bert/bert-base-chinese"
-TITLE_TOKENS = 5
+TITLE_TOKENS = 12  # a headline's length
 
 
 def ctranslate2(setting, count, corpus="en", one_at_a_time=False):

@@ -36,7 +36,8 @@ CASES = {
 # Ours, each with the case that it is compared to.
 COMPARED = {
     "reviews-en, 4,000 texts": (partial(ours.pipeline, count=4000), "CTranslate2"),
-    "reviews-en, 4 beams": (partial(ours.pipeline, count=4000, num_beams=4), "CTranslate2"),
+    "reviews-en, analyze=True": (partial(ours.pipeline, count=4000, analyze=True), "reviews-en, 4,000 texts"),
+    "reviews-en, 2 beams": (partial(ours.pipeline, count=4000, num_beams=2), "CTranslate2"),
     "reviews-en, float32": (partial(ours.pipeline, count=4000, dtype="float32"), "CTranslate2"),
     "reviews-en, 100,000 texts": (partial(ours.pipeline, count=100_000), "CTranslate2"),
     "reviews-en, 100 texts": (partial(ours.pipeline, count=100), "CTranslate2, 100 texts"),

@@ -24,7 +24,7 @@ def collate(rows):
 
 rows = load_dataset("csv", data_files=reviews, split="train")
 loader = torch.utils.data.DataLoader(rows, batch_size=16, shuffle=True, collate_fn=collate)
-# The layer that judges polarity takes no part in this loss.
+# The layers for sentiment and aspects take no part in this loss.
 accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
 model, optimizer, loader = accelerator.prepare(model, torch.optim.AdamW(model.parameters(), 1e-3), loader)
 

@@ -70,8 +70,8 @@ def save_tiny_encoder(folder):
     BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=64, **sizes)).save_pretrained(folder)
 
 
-def build_tiny(architecture, encoder, lexicon, pairs, **settings):
-    """A model in eval mode and its tokenizer, built as `nutgraf train` builds them, but not grounded."""
+def build_tiny(architecture, encoder, lexicon, pairs, labels=None, **settings):
+    """A model in eval mode and its tokenizer, as `nutgraf train` builds them, but abstractive and not grounded."""
     torch.manual_seed(0)
     is_graph = architecture == TopicGraphConfig.architecture
     languages = languages_of([pair.text for pair in pairs])
@@ -79,7 +79,8 @@ def build_tiny(architecture, encoder, lexicon, pairs, **settings):
         pairs=pairs,
         languages=languages,
         architecture=architecture,
-        settings=(TINY_GRAPH if is_graph else TINY_TYPED) | {"grounded": False} | settings,
+        settings=(TINY_GRAPH if is_graph else TINY_TYPED) | {"grounded": False, "extractive": False} | settings,
+        labels=labels or {},
         lexicon=None if is_graph or languages == ["zh"] else lexicon,
         encoder=encoder if is_graph else None,
     )

@@ -37,6 +37,11 @@ def test_the_default_beams_do_not_limit_how_many_summaries_come_back(options):
     assert len(pipeline("summarization")(REVIEW, num_return_sequences=5, **options)) == 5
 
 
+def test_a_translation_goes_by_its_own_language_and_not_the_originals():
+    text = "(Translated by Google) Slow service.\n\n(Original)\nEl servicio es muy lento y la comida es muy mala."
+    assert pipeline("summarization")(text) == [{"summary_text": "Slow service."}]
+
+
 def test_a_named_model_reads_only_its_own_language():
     results = pipeline("summarization", model=nutgraf.checkpoint("reviews-en"))([COMPLAINTS[0].text, REVIEW])
     assert [bool(result["summary_text"]) for result in results] == [False, True]

@@ -17,7 +17,7 @@ from nutgraf.evaluation.significance import paired_difference
 from nutgraf.summarizing import summarize_texts
 from nutgraf.training import train
 
-AS_THE_PAPERS = {"styled": False, "grounded": False, "polish_share": 0, "patience": 1000}  # no run stops early
+AS_THE_PAPERS = {"grounded": False, "reads_marks": False, "patience": 1000}  # no run stops early
 _ALL_THREADS = torch.get_num_threads()
 
 

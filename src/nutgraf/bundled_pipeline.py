@@ -7,8 +7,9 @@ from typing import Any
 from transformers import AutoModelForSeq2SeqLM
 
 from .checkpoints import BUNDLED, checkpoint
-from .models.language import language_of
+from .models.marking import message_language
 from .models.pipeline_summarization import SummarizationPipeline
+from .models.text import clean
 
 # transformers does not tell a pipeline that its model was the default, so the default has a spelling of its own.
 DEFAULT_MODEL = checkpoint("reviews-en") + "/."
@@ -26,7 +27,9 @@ class BundledSummarizationPipeline(SummarizationPipeline):
             return super().routes(texts)
         indices = defaultdict(list)
         for index, text in enumerate(texts):
-            indices[language_of(text)].append(index)
+            language = message_language(text)
+            if language or clean(text).strip():
+                indices[language or "en"].append(index)  # which quotes a text without letters
         return [
             (self._pipeline_for(language), indices[language]) for language in _MODEL_OF_LANGUAGE if language in indices
         ]

@@ -58,7 +58,7 @@ def unverified(monkeypatch):
 
 @pytest.mark.parametrize(("architecture", "pairs"), [("htd", REVIEWS), ("topic-graph", COMPLAINTS)])
 def test_a_pushed_model_loads_by_its_id_without_nutgraf(hub, tiny, tmp_path, architecture, pairs):
-    model, tokenizer = memorise(*tiny(architecture, pairs=pairs, grounded=True, styled=False), pairs)
+    model, tokenizer = memorise(*tiny(architecture, pairs=pairs, grounded=True), pairs)
     model.save_pretrained(tmp_path / "model")
     for private in ("optimizer.pt", "train.jsonl", "training.json"):
         (tmp_path / "model" / private).write_text("private")

@@ -21,7 +21,7 @@ def pipe():
 )
 def test_a_summary_is_about_its_focus_alone(pipe, focus, named, unnamed):
     [result] = pipe(REVIEW, focus=focus)
-    assert named in result["summary_text"] and unnamed not in result["summary_text"]
+    assert named.lower() in result["summary_text"].lower() and unnamed not in result["summary_text"]
 
 
 def test_a_text_that_says_nothing_of_the_focus_gets_an_empty_summary(pipe):
@@ -50,11 +50,31 @@ def test_a_quote_keeps_to_the_focus():
     )
 
 
+def test_a_quote_too_long_for_a_headline_gives_way_to_the_name():
+    assert Focus("lid").quote("The Lids " + "really " * 20 + "leak") == "Lids"
+
+
+def test_a_focus_passes_over_a_mention_that_judges_nothing():
+    text = "I put the lid on the shelf. The lid leaks all over."
+    assert Focus("lid").narrowed(text, [(32, 35)]) == "The lid leaks all over."
+
+
+def test_a_focus_keeps_a_negator_that_stands_before_it():
+    text = "I can't say the screen is sharp and the battery is good."
+    assert Focus("battery").narrowed(text) == text
+
+
+def test_a_focus_hides_personal_details(pipe):
+    text = "The refund for order 88231907 never came, Kim is furious.\n\nRegards,\nKim Oduya"
+    assert not {"88231907", "Kim"} & set(pipe(text, focus="refund")[0]["summary_text"].split())
+    assert Focus("refund").quote(text) == "The refund for order never came"
+
+
 def test_each_word_is_explained(pipe):
     text = "<p>Sadly the&nbsp;battery is terrible, and so is the support.</p>"
     result, empty = pipe([text, ""], explain=True, focus="battery")
     words = {word["word"].lower(): word for word in result["words"]}
-    assert words["battery"] == {"word": "battery", "type": "aspect", "copied": True, "span": (18, 25)}
+    assert words["battery"] == {"word": "Battery", "type": "aspect", "copied": True, "span": (18, 25)}
     assert all(
         text[slice(*one["span"])].lower() == key if one["copied"] else key not in text for key, one in words.items()
     )

@@ -20,19 +20,25 @@ UNSEEN = [
 TEXTS = [pair.text for pair in UNSEEN]
 
 
-@pytest.fixture(scope="module", params=ARCHITECTURES)
-def architecture(request):
-    return request.param
+BY_PIECES = [(name, 4) for name in ("pgnet", "htd", "topic-graph")]
+
+
+@pytest.fixture(scope="module", params=[*((name, 1) for name in ARCHITECTURES), *BY_PIECES], ids=str)
+def build(tiny, request):
+    architecture, longest_piece = request.param
+    return lambda: tiny(architecture, longest_piece=longest_piece)
 
 
 @pytest.fixture
-def untrained(tiny, architecture):
-    return tiny(architecture)
+def untrained(build):
+    model, tokenizer = build()
+    model.head.words.bias.data.normal_(std=0.1)  # the tiny encoder knows no marks apart, so they would tie
+    return model, tokenizer
 
 
 @pytest.fixture(scope="module")
-def trained(tiny, architecture):
-    return memorise(*tiny(architecture), REVIEWS)
+def trained(build):
+    return memorise(*build(), REVIEWS)
 
 
 @pytest.fixture(params=["untrained", "trained"])
@@ -140,7 +146,7 @@ def test_a_newer_format_is_refused(untrained, tmp_path):
     untrained[0].save_pretrained(tmp_path)
     config = json.loads((tmp_path / "config.json").read_text())
     (tmp_path / "config.json").write_text(json.dumps(config | {"format_version": config["format_version"] + 1}))
-    with pytest.raises(ValueError, match="format version 2.*upgrade nutgraf"):
+    with pytest.raises(ValueError, match="format version 3.*upgrade nutgraf"):
         AutoModel.from_pretrained(tmp_path)
 
 

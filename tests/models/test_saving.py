@@ -8,10 +8,11 @@ import torch
 from huggingface_hub import ModelCard
 from safetensors.torch import load_file, save_file
 from samples import REVIEWS, TINY_TYPED, summarize, templated_reviews, write_jsonl
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, pipeline
 
 import nutgraf
 from nutgraf.evaluation import SummaryMetric
+from nutgraf.models.versioning import FORMAT_VERSION
 from nutgraf.training import train
 
 RELEASED = Path(__file__).parents[1] / "checkpoints"
@@ -23,7 +24,25 @@ def test_a_checkpoint_of_each_released_format_opens_whole(name):
     model, report = AutoModel.from_pretrained(RELEASED / name, output_loading_info=True)
     expected = json.loads((RELEASED / name / "summaries.json").read_bytes())
     assert not any(report.values())
-    assert summarize(model, AutoTokenizer.from_pretrained(RELEASED / name), expected) == list(expected.values())
+    assert summarize(model, AutoTokenizer.from_pretrained(RELEASED / name), expected, plain=True) == list(
+        expected.values()
+    )
+
+
+@pytest.mark.parametrize("name", ["1-typed-decoder", "1-topic-graph"])
+def test_a_migrated_checkpoint_is_saved_in_the_present_format_and_can_learn_the_analysis(name, tmp_path):
+    model, texts = AutoModel.from_pretrained(RELEASED / name), [pair.text for pair in REVIEWS]
+    old = load_file(RELEASED / name / "model.safetensors")
+    assert torch.equal(model.sentiment.weight, old["style.judge.weight"]) and model.name_or_path == str(RELEASED / name)
+    model.save_pretrained(tmp_path / "saved")
+    saved = AutoModel.from_pretrained(tmp_path / "saved")
+    assert json.loads((tmp_path / "saved/config.json").read_bytes())["format_version"] == FORMAT_VERSION
+    assert summarize(saved, saved.tokenizer, texts) == summarize(model, model.tokenizer, texts)
+    with pytest.raises(ValueError, match="has not learnt sentiment"):
+        pipeline("summarization", model=str(RELEASED / name))(texts, analyze=True)
+
+    train(write_jsonl(tmp_path / "a.jsonl", REVIEWS), tmp_path / "tuned", from_model=RELEASED / name, max_steps=2)
+    assert pipeline("summarization", model=str(tmp_path / "tuned"))(texts[0], analyze=True)[0]["sentiment"]
 
 
 @pytest.mark.parametrize(

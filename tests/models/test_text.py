@@ -83,3 +83,8 @@ def test_language(text, language):
 
 def test_a_stray_text_does_not_add_a_language():
     assert languages_of(["It is good"] * 50 + ["很好用"]) == ["en"]
+
+
+def test_foreign_names_do_not_make_a_text_foreign():
+    assert language_of("Posada de los Reyes near Plaza del Sol: lovely quiet patio") == "en"
+    assert language_of("La Posada de los Reyes es muy bonita y tranquila") == "other"

@@ -39,7 +39,7 @@ def copy_out(model, tokenizer, text, summary):
     inputs = tokenizer([text], text_target=[summary], return_tensors="pt")
     source = model.collapse(inputs["input_ids"])
     written = torch.nn.functional.pad(source.output_ids_of(model.collapse(inputs["labels"])), (1, 0), value=BOS)
-    return tokenizer.batch_decode(source.spell_out(written), skip_special_tokens=True)[0]
+    return tokenizer.batch_decode(source.spell_out(source.summary(written)), skip_special_tokens=True)[0]
 
 
 @pytest.mark.parametrize(

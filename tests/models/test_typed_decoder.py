@@ -97,7 +97,7 @@ def keys_of(text):
 @pytest.mark.parametrize("architecture", TYPED_DECODERS)
 @torch.no_grad()
 def test_the_distribution_matches_the_equations(tiny, architecture, settings):
-    model, tokenizer = tiny(architecture, styled=False, **settings)
+    model, tokenizer = tiny(architecture, **settings)
     size = model.config.generated_size
     for pair, fast in zip(PAIRS, model(**batch_of(tokenizer, PAIRS)).logits.exp(), strict=True):
         source, summary = map(keys_of, pair)
@@ -112,7 +112,7 @@ def test_the_distribution_matches_the_equations(tiny, architecture, settings):
 @pytest.mark.parametrize("architecture", TYPED_DECODERS)
 @torch.no_grad()
 def test_the_loss_matches_the_equations(tiny, architecture):
-    model, tokenizer = tiny(architecture, styled=False, type_loss_weight=0.5)
+    model, tokenizer = tiny(architecture, type_loss_weight=0.5)
     losses = []
     for pair in PAIRS:
         source, summary = map(keys_of, pair)

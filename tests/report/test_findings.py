@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nutgraf.data.pairs import read_pairs, read_texts
+from nutgraf.data.pairs import read_pairs
 from nutgraf.report.aspects import find_aspects
 from nutgraf.report.dates import periods_of, read_dates
 from nutgraf.report.incidents import find_incidents
@@ -12,15 +12,26 @@ from nutgraf.report.themes import find_themes
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
-def test_a_new_domains_aspects_are_found_and_its_products_are_not():
-    names = {aspect.name for aspect in find_aspects(read_texts(EXAMPLES / "reviews.csv"))}
-    assert {"price", "motor", "lid", "spout", "foam", "timer"} < names and not {"grinder", "time", "day"} & names
+def verdicts_by_aspect(*rows):
+    """A row is written as `screen+;battery-`."""
+    polarities = {"+": "positive", "-": "negative", "=": "neutral"}
+    tagged = [[{"aspect": one[:-1], "polarity": polarities[one[-1]]} for one in row.split(";") if one] for row in rows]
+    return {aspect.name: aspect.verdicts for aspect in find_aspects(tagged)}
 
 
-def test_each_aspect_gets_its_own_verdict():
-    texts = ["The screen is great, but the battery is awful.", "The screens are not good, and the battery is great."]
-    found = {aspect.name: aspect.verdicts for aspect in find_aspects([*texts, "I see the screen."])}
-    assert found == {"screen": {0: 1, 1: -1, 2: 0}, "battery": {0: -1, 1: 1}}
+def test_case_and_plurals_are_merged_and_each_aspect_gets_its_own_verdict():
+    found = verdicts_by_aspect("Screen+;USB port-", "screens-;USB ports+", "", "screen=;USB port+;lid-")
+    assert found == {"screen": {0: 1, 1: -1, 3: 0}, "USB port": {0: -1, 1: 1, 3: 1}}
+
+
+def test_battery_life_counts_as_battery_but_a_screen_protector_is_no_screen():
+    found = verdicts_by_aspect("battery life-;screen protector-;shelf life+", "battery+;Battery life-;shelf life-")
+    assert found == {"battery": {0: -1, 1: 0}, "shelf life": {0: 1, 1: -1}}
+    assert verdicts_by_aspect("screen+", "screen protector-") == {}
+
+
+def test_markup_and_punctuation_are_no_aspects():
+    assert verdicts_by_aspect(*["<a href=x>lid-;***+"] * 2) == {}
 
 
 def test_themes_and_incidents():

@@ -1,6 +1,7 @@
 import errno
 import math
 import random
+from itertools import count
 from pathlib import Path
 from signal import SIGINT, SIGKILL, SIGTERM
 
@@ -59,15 +60,16 @@ def test_a_signal_saves_the_step_that_it_came_in(command, tmp_path, capsys, sign
 
 @pytest.mark.parametrize("cause", ["no longer finite", "No space left"])
 def test_a_failure_is_named_and_leaves_the_last_good_checkpoint(command, tmp_path, monkeypatch, capsys, cause):
-    step = Learner.step
+    step, numbers = Learner.step, count()
 
     def full_disk(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    def failing_step(learner, number, rate):
+    def failing_step(learner, rate):
+        number = next(numbers)
         if number == 7 and cause == "No space left":
             monkeypatch.setattr(Path, "write_bytes", full_disk)
-        return step(learner, number, math.inf if number == 7 and cause == "no longer finite" else rate)
+        return step(learner, math.inf if number == 7 and cause == "no longer finite" else rate)
 
     monkeypatch.setattr(Learner, "step", failing_step)
     assert main(command("model")) == 1 and cause in capsys.readouterr().err
@@ -79,4 +81,4 @@ def test_a_failure_is_named_and_leaves_the_last_good_checkpoint(command, tmp_pat
 def test_tensorboard_gets_the_losses(command, tmp_path):
     assert main(command("model", "--log-with", "tensorboard")) == 0
     events = EventAccumulator(str(tmp_path / "model/logs")).Reload()
-    assert len(events.Scalars("htd/loss")) == 14 and events.Scalars("polish/validation_loss")[-1].step == 20
+    assert len(events.Scalars("htd/loss")) == 20 and events.Scalars("htd/validation_loss")[-1].step == 20

@@ -49,13 +49,13 @@ def run(tmp_path, encoder, lexicon_file):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_every_architecture_learns(run, architecture):
-    settings = {"mixed_precision": True, "patience": 9, "polish_share": 0.08}
+    settings = {"mixed_precision": True, "patience": 9}
     model, tokenizer, record = run(architecture, max_steps=250, settings=settings)
     summaries = summarize(model, tokenizer, [pair.text for pair in UNSEEN])
     assert sum(summary == pair.summary for summary, pair in zip(summaries, UNSEEN, strict=True)) >= 18
     assert model.config.architecture == architecture and model.dtype == torch.float32 and record["steps"] == 250
     stages = list(dict.fromkeys(check["stage"] for check in record["validation"]))
-    assert stages == (["htd", "rhtd", "polish"] if architecture == "rhtd" else [architecture, "polish"])
+    assert stages == (["htd", "rhtd"] if architecture == "rhtd" else [architecture])
 
 
 @pytest.mark.parametrize("architecture", ["pgnet", "rhtd", "topic-graph"])
@@ -67,8 +67,8 @@ def test_chinese_trains_with_no_lexicon(run, architecture):
 
 
 def test_rhtd_begins_as_an_htd(run):
-    htd = run("htd", max_steps=8, settings={"polish_share": 0})[2]["validation"]
-    rhtd = run("rhtd", max_steps=10, settings={"polish_share": 0, "reinforce_share": 0.2})[2]["validation"]
+    htd = run("htd", max_steps=8)[2]["validation"]
+    rhtd = run("rhtd", max_steps=10, settings={"reinforce_share": 0.2})[2]["validation"]
     assert rhtd[: len(htd)] == htd and rhtd[-1]["stage"] == "rhtd" and 0.3 < rhtd[-1]["type_reward"] < 1
 
 
@@ -81,7 +81,7 @@ def test_a_seed_fixes_the_weights(run):
 def test_it_stops_early_and_keeps_the_best_checkpoint(run, tmp_path):
     contrary = [Pair(f"So. {text}", " ".join(reversed(summary.split()))) for text, summary in UNSEEN]
     validation = write_jsonl(tmp_path / "validation.jsonl", contrary)
-    settings = {"validations": 40, "patience": 2, "polish_share": 0, "styled": False}
+    settings = {"validations": 40, "patience": 2, "sentiment_weight": 0, "tag_weight": 0}
     model, tokenizer, record = run(validation=validation, max_steps=200, settings=settings)
     losses = [check["validation_loss"] for check in record["validation"]]
     assert record["steps"] < 200 and min(losses) == losses[-3]
@@ -100,13 +100,13 @@ def test_the_time_limit_covers_every_stage_and_the_schedule_fits_it(run, monkeyp
     monkeypatch.setattr(time, "time", lambda: now[0])
     monkeypatch.setattr(torch.optim.AdamW, "step", timed_step)
     record = run("rhtd", max_steps=10_000, max_minutes=1, started=990.0, settings={"patience": 99})[2]
-    assert 1040 < now[0] <= 1050 and record["validation"][-1]["stage"] == "polish"
+    assert 1040 < now[0] <= 1050 and record["validation"][-1]["stage"] == "rhtd"
     assert max(rates) > 0.009 and rates[-1] < 0.001
 
 
 @pytest.mark.parametrize("architecture", ["htd", "topic-graph"])
 def test_fine_tuning_adds_words_and_starts_where_the_checkpoint_was(run, architecture):
-    model, tokenizer, _ = run(architecture, max_steps=100)
+    model, tokenizer, _ = run(architecture, max_steps=100, settings={"extractive": False})
     still = {"learning_rate": 1e-12, "encoder_learning_rate": 1e-12}
     tuned, extended, _ = run(architecture, COFFEE, still, from_model=model.name_or_path)
     assert "grinder" not in tokenizer.key_ids and extended.key_ids["grinder"] < tuned.config.generated_size
@@ -114,6 +114,18 @@ def test_fine_tuning_adds_words_and_starts_where_the_checkpoint_was(run, archite
     assert architecture != "htd" or extended.lexicon.aspects >= {"portafilter", "screen"}
     texts = [pair.text for pair in UNSEEN]
     assert summarize(tuned, extended, texts) == summarize(model, tokenizer, texts)
+
+
+def test_a_bundled_model_fine_tuned_on_titles_writes_words_that_their_texts_lack(run):
+    titles = [Pair(text, "love it" if "great" in text else "waste of money") for text, _ in templated_reviews(200)]
+    model, tokenizer, _ = run(None, titles, {"learning_rate": 5e-3}, from_model="reviews-en", max_steps=120)
+    texts = ["I got it on a whim for 30 dollars. The case is great.", "I got it on a trip. The cable is awful."]
+    assert summarize(model, tokenizer, texts) == ["love it", "waste of money"]
+
+
+def test_a_summary_that_breaks_a_guarantee_is_left_out(run):
+    untrue = Pair("I got it on a whim. The screen is not great.", "great screen")
+    assert run(pairs=[*templated_reviews(99), untrue], seed=1)[2]["rows"] == 100 - 5 - 1
 
 
 def test_overwriting_removes_the_old_models_word_lists_and_nothing_else(run, tmp_path):
@@ -163,7 +175,7 @@ def test_a_data_sets_own_validation_split_is_used(tmp_path):
     splits = {"train": PAIRS[:20], "validation": UNSEEN[:7]}
     sets = {name: datasets.Dataset.from_list([pair._asdict() for pair in pairs]) for name, pairs in splits.items()}
     datasets.DatasetDict(sets).save_to_disk(tmp_path)
-    assert read_data([tmp_path], None, seed=0) == tuple(splits.values())
+    assert read_data([tmp_path], None, seed=0) == (*splits.values(), {})
 
 
 def test_the_held_out_rows_are_seeded_capped_and_apart():
@@ -175,7 +187,7 @@ def test_the_held_out_rows_are_seeded_capped_and_apart():
 
 
 def test_an_epoch_has_each_row_once_in_batches_of_similar_length(tiny):
-    examples = Examples(REVIEWS * 8, tiny("htd")[1], max_source_words=100)
+    examples = Examples(REVIEWS * 8, {}, tiny("htd")[1], max_source_words=100)
     batches = list(itertools.islice(examples.shuffled(8, seed=0), 6))
     assert sorted(itertools.chain(*batches)) == list(range(48))
     lengths = [[examples.length(index) for index in batch] for batch in batches]

@@ -36,7 +36,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--encoding": {"help": "of the input files (default: detected)"},
     "--overwrite": {"action": "store_true", "help": "replace an existing output"},
     "--device": {"help": "such as cpu or cuda (default: a GPU if there is one)"},
-    "--plain": {"action": "store_const", "const": True, "help": "turn the style and the grounding off"},
+    "--plain": {"action": "store_const", "const": True, "help": "turn the guarantees off"},
     "--resume": {"action": "store_true", "help": "go on from where the same command was stopped"},
     "--num-beams": {"type": _count, "metavar": "N", "help": "1 is greedy (default: the model's own)"},
 }
@@ -66,6 +66,15 @@ def parser() -> ArgumentParser:
     add("--model", help=f"{_MODEL} (default: the bundled model of each text's language)")
     add("--focus", metavar="WORD", help="only what each text says about this")
     add("--group-by", metavar="COLUMN", help="one paragraph for each of this column's values")
+
+    add = command(
+        "analyze",
+        "add each row's headline, sentiment, aspects and confidence",
+        "--text-column --encoding --overwrite --device --num-beams --plain --resume",
+    )
+    add("--input", required=True, metavar="FILE", help=_TABLE)
+    add("--output", required=True, metavar="FILE", help="every input row, plus five columns")
+    add("--model", help=f"{_MODEL} (default: the bundled model of each text's language)")
 
     add = command(
         "train", "train or fine-tune a model", "--text-column --summary-column --encoding --overwrite --device --resume"

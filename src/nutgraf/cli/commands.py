@@ -57,6 +57,12 @@ def _digests(
         print(" ".join(group.split()), paragraph, sep="\t")
 
 
+def analyze(input: str, output: str, **options: Any) -> None:
+    from ..analyzing import analyze_file
+
+    analyze_file(input, output, **options)
+
+
 def report(input: str, output: str, **options: Any) -> None:
     from ..report import write_report
 
@@ -94,11 +100,12 @@ def evaluate(as_json: bool, **options: Any) -> None:
             json.dumps({model: {name: round(x, 2) for name, x in scores.items()} for model, scores in results.items()})
         )
         return
-    [first, *others], metrics = results, list(next(iter(results.values())))
+    [first, *others], names = results, dict.fromkeys(name for scores in results.values() for name in scores)
+    metrics = [name for name in names if not name.endswith(("_difference", "_low", "_high"))]
     compared = [name for name in metrics if others and f"{name}_low" in results[others[0]]]
     table = [["model", *metrics, *(f"{name} - first [95%]" for name in compared)]]
     for model, scores in results.items():
-        table.append([model, *(f"{scores[name]:.2f}" for name in metrics)])
+        table.append([model, *(f"{scores[name]:.2f}" if name in scores else "" for name in metrics)])
         for name in compared:
             parts = (scores[f"{name}_{part}"] for part in ("difference", "low", "high"))
             table[-1].append("" if model == first else "{:+.2f} [{:+.2f}, {:+.2f}]".format(*parts))

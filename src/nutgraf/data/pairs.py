@@ -4,11 +4,12 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..models.text import clean
 from .columns import find_column, text_of
 from .formats import FilePath
+from .labels import Labels, labels_of
 from .reading import Table
 
 logger = logging.getLogger(__name__)
@@ -55,24 +56,29 @@ def _is_excerpt(summary: str, text: str) -> bool:
 
 def read_texts(path: FilePath, text_column: str | None = None, encoding: str | None = None) -> list[str]:
     table = Table(path, encoding, [text_column])
-    return [text for (text,) in _usable(table, [find_column(table, "text", text_column)], None)]
+    return [text for (text,), _ in _usable(table, [find_column(table, "text", text_column)], None)]
 
 
-def read_pairs(
+def read_pairs(paths: Iterable[FilePath], *options: Any, **named: Any) -> list[Pair]:
+    """Takes the arguments of `read_labelled`."""
+    return [pair for pair, _ in read_labelled(paths, *options, **named)]
+
+
+def read_labelled(
     paths: Iterable[FilePath],
     text_column: str | None = None,
     summary_column: str | None = None,
     encoding: str | None = None,
     sieve: Sieve | None = None,
     split: str = "train",
-) -> list[Pair]:
-    pairs: list[Pair] = []
+) -> list[tuple[Pair, Labels]]:
+    pairs: list[tuple[Pair, Labels]] = []
     problems = []
     for path in paths:
         table = Table(path, encoding, [text_column, summary_column], split)
         columns = [find_column(table, "text", text_column), find_column(table, "summary", summary_column)]
         try:
-            pairs += map(Pair._make, _usable(table, columns, sieve))
+            pairs += [(Pair(*texts), labels) for texts, labels in _usable(table, columns, sieve)]
         except _NoUsableRows as error:
             problems.append(error)
     if not pairs:
@@ -86,8 +92,8 @@ class _NoUsableRows(ValueError):
     pass
 
 
-def _usable(table: Table, columns: list[str], sieve: Sieve | None) -> list[tuple[str, ...]]:
-    kept, left_out = [], defaultdict(list)
+def _usable(table: Table, columns: list[str], sieve: Sieve | None) -> list[tuple[tuple[str, ...], Labels]]:
+    kept, left_out, blank = [], defaultdict(list), dict.fromkeys(table.columns)  # JSON rows may leave cells out
     for number, row in enumerate(table, 1):
         texts, problems = zip(*(text_of(row, column) for column in columns), strict=True)
         problem = next(filter(None, problems), None)
@@ -96,7 +102,7 @@ def _usable(table: Table, columns: list[str], sieve: Sieve | None) -> list[tuple
         if problem := problem or (sieve and sieve.objection(Pair(*texts))):
             left_out[problem].append(number)
         else:
-            kept.append(texts)
+            kept.append((texts, labels_of(blank | row)))
     reasons = [f"{len(rows)} ({_named(rows)}): {problem}" for problem, rows in left_out.items()]
     if not kept:
         raise _NoUsableRows(f"{table.name} has no usable rows; left out {'; '.join(reasons[:_ROWS_NAMED])}")

@@ -1,7 +1,7 @@
 """Parquet."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -55,10 +55,21 @@ def _widened(known: pa.DataType, values: list[Any]) -> pa.DataType:
         return pa.string()
 
 
-def write_parquet(path: Path, columns: Sequence[str], rows: Iterable[Row], known: pa.Schema) -> None:
-    """A column that the `known` schema lacks is text."""
-    fields = [known.field(name) if name in known.names else pa.field(name, pa.string()) for name in columns]
-    schema = pa.schema(fields, known.metadata)
+def write_parquet(
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Row],
+    known: pa.Schema,
+    new_names: Mapping[str, str],
+    numbers: Sequence[str],
+) -> None:
+    """A column that the `known` schema lacks, under its `new_names`, is text unless it is among `numbers`."""
+    fields = {name: pa.field(name, pa.float64() if name in numbers else pa.string()) for name in columns}
+    for field in known:
+        name = new_names.get(field.name, field.name)
+        fields[name] = field.with_name(name)
+    # pandas and datasets describe the columns by name in the metadata.
+    schema = pa.schema([fields[name] for name in columns], None if new_names else known.metadata)
     with parquet.ParquetWriter(path, schema) as writer:
         for batch in _batches(rows):
             arrays = [_array([row.get(field.name) for row in batch], field.type) for field in schema]

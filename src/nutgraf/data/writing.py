@@ -3,9 +3,10 @@
 import csv
 import gzip
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, TextIO
 
 from .cells import as_json, as_text
@@ -25,11 +26,22 @@ def output_format(path: FilePath) -> str:
     return str(format_of(path))
 
 
-def write_rows(path: FilePath, columns: Sequence[str], rows: Iterable[Row], like: Table | None = None) -> None:
+def renamed(row: Row, new_names: Mapping[str, str]) -> Row:
+    return {new_names.get(name, name): cell for name, cell in row.items()} if new_names else row
+
+
+def write_rows(
+    path: FilePath,
+    columns: Sequence[str],
+    rows: Iterable[Row],
+    like: Table | None = None,
+    new_names: Mapping[str, str] = MappingProxyType({}),
+    numbers: Sequence[str] = (),
+) -> None:
     """Writes a stream of rows in the format that the file's name stands for.
 
     `like` is the table that the rows extend. It gives the headers and the types, and is checked before any row is
-    asked for.
+    asked for. `new_names` are those that its columns have in the rows. `numbers` are added columns that are not text.
     """
     kind, headers = output_format(path), [like.headers.get(name, name) if like else name for name in columns]
 
@@ -39,13 +51,13 @@ def write_rows(path: FilePath, columns: Sequence[str], rows: Iterable[Row], like
     if kind in ("xlsx", "parquet") and like is None:
         rows = list(rows)
     if kind == "xlsx":
-        check_fits(lines(like or rows))
+        check_fits(lines(renamed(row, new_names) for row in like or rows))
         write_xlsx(Path(path), lines(rows))
     elif kind == "parquet":
         from .parquet import infer_schema, write_parquet
 
         schema = (like and like.schema) or infer_schema(like.columns if like else columns, like or rows)
-        write_parquet(Path(path), columns, rows, schema)
+        write_parquet(Path(path), columns, rows, schema, new_names, numbers)
     elif kind in ("json", "jsonl"):
         with _opened(path, "utf-8") as file:
             file.writelines(_json_array(rows) if kind == "json" else (as_json(row) + "\n" for row in rows))

@@ -8,9 +8,9 @@ from itertools import chain
 
 from ..data.pairs import Pair
 from ..models.lexicon import Lexicon, WordType
+from ..models.memo import Memo
 from ..models.text import clean, split_chunk, word_key
 from ..models.token_ids import RESERVED_WORDS
-from ..models.tokenization_copying import Memo
 
 _SENTENCE_OPENER = re.compile(r"(?:^|[.!?:\n])\s*\S*")
 _ADDRESS = re.compile(r".@|://|\w\.(com|net|org|gov|edu|cn)\b")

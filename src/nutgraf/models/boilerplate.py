@@ -72,7 +72,7 @@ _FOOTER = regex.compile(r"""(?x) (?<= ^ | [\n.!?。！？][ ]{0,3} | [ ](?=Sent[
 _CLOSING_WORDS = ("hank", "egards", "incerely", "heers", "Best", "he best,", "Yours", "ctfully", "--", *"致谢謝祝")
 _MAY_CLOSE = re.compile(r"[\n.!?]\s*+(?=[TtMmBbKkWwRrSsYyCcA-])|(?=此致|谢谢|謝謝|祝)")
 _SIGN_OFF = regex.compile(r"""(?x) (?:
-      (?: (?&thanks) [,.!]*+ \s++ )? (?&formal) (?: [,.!]?\s*+\n\s*+(?&block) | ,?[ ](?&block) | [,.!]?
+      (?: (?&thanks) [,.!]*+ \s++ )? (?&formal) (?: [,.!]?[ ]*+\n\s*+(?&block) | ,?[ ](?&block) | [,.!]?
         | ,\s++ (?i: an?[ ](?:\w++[ ]){0,3}customer ) \.? | (?<=(?i:regards)) ,?\s++ \w++ )
     | (?: (?&thanks) | (?i:best|yours) ) (?: ,\s*+ | [.!]?[ ]*+\n\s*+ ) (?&block)
     | (?&thanks) [,.!]*+ | --[ ]?\n (?&block)

@@ -36,7 +36,7 @@ A nutgraf model (`{architecture}`, {parameters:.1f} M parameters) that turns a r
 
 ## Limits
 
-{grounding}
+{guarantees}
 A summary can miss the main point, read awkwardly, or give one side of a mixed text. The model knows its training data's
 domain best, and reads texts of up to 50,000 characters. Its files hold weights and lists of common words, and no text.
 Its code is licensed under Apache-2.0.
@@ -102,11 +102,17 @@ def card_of(model: Any, name: str, location: str, is_bundled: bool = False) -> s
         ),
         training=_training(facts, is_current),
         results=_table(results) if results else "None have been measured for these weights.",
-        grounding="Numbers, names and aspects come only from the text."
-        if model.config.grounded
-        else "Words other than numbers may be guessed.",
+        guarantees=_guarantees(model.config),
     )
     return signed(ModelCard(text).content)
+
+
+def _guarantees(config: Any) -> str:
+    if not config.grounded:
+        return "Words other than numbers may be guessed."
+    if config.extractive:
+        return "A summary is made of pieces of its text, joined by a few small words such as `but`."
+    return "Numbers, names and aspects come only from the text."
 
 
 def _training(facts: dict[str, Any], is_current: bool) -> str:

@@ -5,6 +5,8 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
+from .confidence import UNCALIBRATED
+from .migration import migrated_config
 from .token_ids import BOS, EOS, PAD, RESERVED_WORDS, SPELLING_TOKENS
 from .versioning import FORMAT_VERSION, require_readable
 
@@ -23,10 +25,16 @@ class CopyingConfig(PreTrainedConfig):
         trained_source_words: how much of each text training read.
         distance_penalty: attention to the word at position k past that is scaled by (that / k) to this power, so
             that the sheer bulk of a long text does not drown its opening.
-        grounded: hold summaries to the rules of `Grounding`.
-        styled: tell the decoder each summary's polarity and detail (see `StyleControl`).
-        detail: how many of the text's uncommon words a styled summary aims for: 0, 1, or 2 for several.
-        caution: how far, in logits, the choice of polarity leans to negative and away from neutral.
+        grounded: hold summaries to the guarantees, unless `generate` is told `plain=True`.
+        longest_piece: the most words that one step can copy. 1 writes word by word.
+        extractive: generate nothing but glue, and quote a tiny text whole.
+        capitalized: start each summary with a capital, as an extractive model's training summaries did.
+        least_join_probability: a summary with a less likely join gives way to a whole clause of its text.
+        by_character: the model reads Chinese.
+        judges_sentiment, tags_words: it has learnt the sentiment, and the aspects and places.
+        aspect_threshold: the least probability at which a word counts as part of an aspect or a place.
+        confidence_weights: see `confidence`. Training fits them on its validation rows.
+        reads_marks: the encoder sees capitals, line breaks, personal details and the bounds of Chinese words.
         provenance: what the model's card says of its training and results.
         copy_cues: let the attention see which source words were just written (see `Pointer`).
     """
@@ -39,9 +47,16 @@ class CopyingConfig(PreTrainedConfig):
     max_summary_words: int = 20
     copy_cues: bool = True
     grounded: bool = True
-    styled: bool = True
-    detail: int = 1
-    caution: float | int = 1.5
+    longest_piece: int = 1
+    extractive: bool = False
+    capitalized: bool = False
+    least_join_probability: float | int = 0.01
+    by_character: bool = False
+    judges_sentiment: bool = True
+    tags_words: bool = True
+    aspect_threshold: float | int = 0.45
+    confidence_weights: list[float] = field(default_factory=lambda: list(UNCALIBRATED))
+    reads_marks: bool = True
     trained_source_words: int = 256
     distance_penalty: float | int = 3.0
     dropout: float | int = 0.1
@@ -59,15 +74,15 @@ class CopyingConfig(PreTrainedConfig):
             if is_size and setting.type is int and getattr(self, setting.name) < 1:
                 raise ValueError(f"{setting.name} must be at least 1")
 
-    def validate_detail(self) -> None:
-        if self.detail not in (0, 1, 2):
-            raise ValueError("detail must be 0, 1 or 2")
+    def validate_pieces(self) -> None:
+        if self.longest_piece < 1 + self.extractive:
+            raise ValueError("longest_piece must be at least 1, and above that for an extractive model")
 
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
         require_readable(config_dict, "this checkpoint")
         return super().from_dict(
-            {key: value for key, value in config_dict.items() if key != "custom_pipelines"}, **kwargs
+            {key: value for key, value in migrated_config(config_dict).items() if key != "custom_pipelines"}, **kwargs
         )
 
     def to_diff_dict(self) -> dict[str, Any]:

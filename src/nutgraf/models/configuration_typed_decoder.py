@@ -16,6 +16,7 @@ class TypedDecoderConfig(CopyingConfig):
         generated_aspects, generated_opinions: how many of the generated words have each type. They come last among
             the generated ids, aspects first.
         hidden_size: of each direction of the encoder.
+        lstm_layers: of the encoder. Each after the first adds to the one below.
         output_size: the rank of the output layer of equation 1.
         word_dropout: the share of source words read as unknown in training, which teaches the model to copy them.
         type_loss_weight: lambda in equation 10.
@@ -33,6 +34,7 @@ class TypedDecoderConfig(CopyingConfig):
     generated_opinions: int = 0
     embedding_size: int = 64
     hidden_size: int = 64
+    lstm_layers: int = 1
     decoder_size: int = 128
     output_size: int = 64
     dropout: float | int = 0.3

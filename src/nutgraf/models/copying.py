@@ -8,10 +8,13 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid, pad
 from transformers.utils import ModelOutput
 
-from .spelling import Words
+from .analysis import Tags
+from .pieces import PieceWords
+from .spelling import IMPOSSIBLE, NOWHERE, Words
 from .token_ids import EOS
 
-IMPOSSIBLE = -1e9  # a finite log of zero: -inf would make gradients NaN
+# A piece's distance from the last one's end falls in one of these ranges. 1 would simply continue it.
+_DISTANCE_BOUNDS = (-48, -24, -12, -6, 0, 1, 2, 3, 4, 5, 7, 10, 15, 23, 35, 55, 90)
 
 
 @dataclass
@@ -21,19 +24,17 @@ class EncodedSource(ModelOutput):
     prior: Tensor = None  # type: ignore[assignment]  # [batch, words] added to the logits of attention over the source
     mean: Tensor = None  # type: ignore[assignment]  # [batch, size]
     for_decoder: Any = None  # a tuple of [batch, ...] that the family's decoder needs, computed once
-    style: Tensor | None = None  # [batch, size of the decoder's inputs]
-    is_negative: Tensor | None = None  # [batch] whether the style is
+    pair_logits: Tensor = None  # type: ignore[assignment]  # [batch, start, length] see `PieceLength`
+    sentiment: Tensor = None  # type: ignore[assignment]  # [batch, sentiments] logits
+    tags: Tags = None  # type: ignore[assignment]
 
     def select(self, rows: Tensor) -> "EncodedSource":
+        """What the decoder needs of some of the rows."""
         for_decoder = tuple(tensor.index_select(0, rows) for tensor in self.for_decoder)
-        tensors = {name: value.index_select(0, rows) for name, value in vars(self).items() if isinstance(value, Tensor)}
+        tensors: dict[str, Any] = {
+            name: value.index_select(0, rows) for name, value in vars(self).items() if isinstance(value, Tensor)
+        }
         return EncodedSource(words=self.words.select(rows), for_decoder=for_decoder, **tensors)
-
-    def styled(self, inputs: Tensor) -> Tensor:
-        """The decoder's [batch * beams, steps, size] inputs, each with its row's style."""
-        if self.style is None:
-            return inputs
-        return (inputs.unflatten(0, (len(self.style), -1)) + self.style[:, None, None].to(inputs.dtype)).flatten(0, 1)
 
 
 @dataclass
@@ -69,13 +70,14 @@ class Pointer(nn.Module):
     """Attention over the source and the gate between generating and copying.
 
     With `cues`, the attention also knows which source words follow the last word or two written, and which were
-    written already. That teaches it to copy whole phrases, unknown words included, and not to repeat itself.
+    written already. That teaches it to copy whole phrases, unknown words included, and not to repeat itself. For
+    pieces, it knows instead how far each word is from the last piece's end.
     """
 
-    def __init__(self, state_size: int, memory_size: int, input_size: int, cues: bool) -> None:
+    def __init__(self, state_size: int, memory_size: int, input_size: int, cues: bool, pieces: bool) -> None:
         super().__init__()
         self.query = nn.Linear(state_size, memory_size)
-        self.cue_weights = nn.Linear(state_size, 3) if cues else None
+        self.cue_weights = nn.Linear(state_size, len(_DISTANCE_BOUNDS) + 2 if pieces else 3) if cues else None
         self.gate = nn.Linear(state_size + memory_size + input_size, 1)
 
     def forward(
@@ -89,11 +91,12 @@ class Pointer(nn.Module):
         batch, words, size = memory.shape
         logits = self.query(states).reshape(batch, -1, size).bmm(memory.mT).float() * size**-0.5
         if self.cue_weights is not None:
-            weights = self.cue_weights(states).float().unsqueeze(-1).unbind(-2)  # three of [batch * beams, steps, 1]
-            bonus = sum(
-                weight * cue for weight, cue in zip(weights, _cues(source.words.matches(written), cache), strict=True)
-            )
-            logits = logits + torch.as_tensor(bonus).view_as(logits)
+            weights = self.cue_weights(states).float()  # [batch * beams, steps, cues]
+            if isinstance(source.words, PieceWords):
+                bonus = _piece_bonus(weights, written, source.words, cache)
+            else:
+                bonus = _word_bonus(weights, source.words.matches(written), cache)
+            logits = logits + bonus.view_as(logits)
         logits = logits + source.prior[:, None]  # [batch, beams * steps, words]
         context = logits.softmax(-1).to(memory.dtype) @ memory  # h*_t
         features = torch.cat([states.flatten(0, 1), context.flatten(0, 1)], -1)
@@ -102,17 +105,35 @@ class Pointer(nn.Module):
         return Steps(features, logits.view(-1, words), gate, rows)
 
 
-def _cues(match: Tensor, cache: DecoderCache) -> tuple[Tensor, Tensor, Tensor]:
-    """Three masks shaped like `match`, [batch * beams, steps, words]."""
-    nothing = torch.zeros_like(match[:, :1])
+def _word_bonus(weights: Tensor, match: Tensor, cache: DecoderCache) -> Tensor:
+    """Shaped like `match`, [batch * beams, steps, words]."""
     after_one = pad(match, (1, 0))[..., :-1]
-    earlier = torch.cat([cache.tensors.get("after_one", nothing), after_one[:, :-1]], 1)
+    earlier = torch.cat([cache.tensors.get("after_one", torch.zeros_like(match[:, :1])), after_one[:, :-1]], 1)
     after_two = after_one & pad(earlier, (1, 0))[..., :-1]
-    seen = cache.tensors.get("seen", nothing) | (
-        match if match.shape[1] == 1 else match.cumsum(1, dtype=torch.int16) > 0
-    )
-    cache.tensors.update(after_one=after_one[:, -1:], seen=seen[:, -1:])
-    return after_one, after_two, seen
+    cache.tensors["after_one"] = after_one[:, -1:]
+    return weights[..., :1] * after_one + weights[..., 1:2] * after_two + weights[..., 2:] * _seen(match, cache)
+
+
+def _piece_bonus(weights: Tensor, written: Tensor, words: PieceWords, cache: DecoderCache) -> Tensor:
+    """[batch * beams, steps, words]"""
+    _, last = words.spans(written)
+    ends = torch.cat([cache.tensors.get("end", torch.full_like(last[:, :1], NOWHERE)), last], 1)
+    latest_piece = (torch.arange(ends.shape[1], device=ends.device) * (ends != NOWHERE)).cummax(1).values
+    ends = ends.gather(1, latest_piece)[:, 1:]  # a generated word keeps the end before it
+    cache.tensors["end"] = ends[:, -1:]
+
+    size = words.ids.shape[1]
+    buckets = torch.bucketize(torch.arange(-size, size + 1, device=ends.device), ends.new_tensor(_DISTANCE_BOUNDS))
+    by_end = buckets.unfold(0, size, 1)  # row r has the buckets of each word's distance from word `size - r`
+    return weights.gather(-1, by_end[size - ends]) + weights[..., -1:] * _seen(words.matches(written), cache)
+
+
+def _seen(match: Tensor, cache: DecoderCache) -> Tensor:
+    """The words that were written up to each step."""
+    seen = match if match.shape[1] == 1 else match.cumsum(1, dtype=torch.int16) > 0
+    seen = seen | cache.tensors["seen"] if "seen" in cache.tensors else seen
+    cache.tensors["seen"] = seen[:, -1:]
+    return seen
 
 
 def extended_distribution(generated: list[Tensor], copied: Tensor, source_ids: Tensor) -> Tensor:
@@ -143,7 +164,7 @@ class CopyHead(nn.Module):
         self.project = nn.Linear(feature_size, output_size * softmaxes)
         self.words = nn.Linear(output_size, generated_size - EOS)
 
-    def log_vocabulary(self, steps: Steps) -> Tensor:
+    def log_vocabulary(self, steps: Steps, source: Words) -> Tensor:
         """[steps, generated words] log P_vocab."""
         return self.words(self.project(steps.features)).log_softmax(-1, dtype=torch.float32)
 
@@ -153,7 +174,7 @@ class CopyHead(nn.Module):
     def distribution(self, steps: Steps, source: Words) -> Tensor:
         """[steps, output ids] P(w)."""
         gate = self.gate(steps)[:, None]
-        generated = self.log_vocabulary(steps).exp() * gate.sigmoid()
+        generated = self.log_vocabulary(steps, source).exp() * gate.sigmoid()
         copied = steps.attention.softmax(-1) * (-gate).sigmoid()
         return extended_distribution([generated], copied, source.output_ids.index_select(0, steps.rows))
 
@@ -161,5 +182,5 @@ class CopyHead(nn.Module):
         """[steps] for target output ids that the model can write."""
         source_ids = source.output_ids[steps.rows]
         return -target_log_probability(
-            self.log_vocabulary(steps), steps.attention, self.gate(steps), source_ids, targets
+            self.log_vocabulary(steps, source), steps.attention, self.gate(steps), source_ids, targets
         )

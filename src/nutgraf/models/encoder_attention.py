@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface, AttentionMaskInterface
 
-from .copying import IMPOSSIBLE
+from .spelling import IMPOSSIBLE
 
 _NAME = "nutgraf"
 

@@ -6,6 +6,7 @@ from typing import Any
 from .lexicon import Lexicon
 from .text import split_words, word_key, word_spans
 
+Aspects = list[dict[str, Any]] | None  # as `analyze=True` gives them
 _PLACES_TRIED = 100  # of a very common word
 _TOPIC_WORDS = 10
 
@@ -30,9 +31,9 @@ def copied_spans(summary: str, text: str, by_character: bool) -> list[tuple[int,
     return [None if place is None else spans[place][1] for place in found]
 
 
-def explanations(summary: str, text: str, model: Any, tokenizer: Any) -> dict[str, Any]:
-    """What `explain=True` adds to a result."""
-    found = {"words": _words(summary, text, model, tokenizer)}
+def explanations(summary: str, text: str, aspects: Aspects, model: Any, tokenizer: Any) -> dict[str, Any]:
+    """What `explain=True` adds to a result. `aspects` is None for a model that has not learnt them."""
+    found = {"words": _words(summary, text, aspects, model, tokenizer)}
     return found | {"topics": _topics(text, model, tokenizer)} if hasattr(model, "topics") else found
 
 
@@ -48,8 +49,11 @@ def _topics(text: str, model: Any, tokenizer: Any) -> list[dict[str, Any]]:
     ]
 
 
-def _words(summary: str, text: str, model: Any, tokenizer: Any) -> list[dict[str, Any]]:
+def _words(summary: str, text: str, aspects: Aspects, model: Any, tokenizer: Any) -> list[dict[str, Any]]:
     lexicon, by_character = getattr(tokenizer, "lexicon", Lexicon()), tokenizer.by_character
+    if aspects is not None:
+        in_aspects = frozenset(word_key(word) for one in aspects for word in split_words(one["aspect"], by_character))
+        lexicon = Lexicon(in_aspects, lexicon.opinions - in_aspects)
     spans = copied_spans(summary, text if model.head.copies else "", by_character)
     return [
         {"word": word, "type": lexicon.type_of(word_key(word)).name.lower(), "copied": span is not None, "span": span}

@@ -1,14 +1,17 @@
 """Narrows a text to what it says about one word or phrase."""
 
 import re
+from collections.abc import Sequence
 
-from .sentences import split_clauses
-from .text import clean, split_words
+from .boilerplate import boilerplate_spans
+from .marking import without_spans
+from .personal import personal_spans
+from .sentences import sentences_at, split_clauses
+from .text import HEADLINE_CHARACTERS, HEADLINE_WORDS, clean, split_words, word_key
+from .word_roles import is_negator
 
-_LONGEST_QUOTE = 14  # words, or twice as many characters of Chinese
 _SHORTEST_CLAUSE = 3
 _PAUSE = re.compile(r"(, | - |，| and (?=the |it |i |I |my ))")
-_NOT = re.compile(r"(?:\bnot|n['’]t)\b", re.IGNORECASE)
 _OPENER = re.compile("^and ", re.IGNORECASE)
 _IRREGULAR = {"lenses": "lens", "buses": "bus", "knives": "knife", "shelves": "shelf", "feet": "foot", "mice": "mouse"}
 _IRREGULAR |= {word + "s": word for word in ("cookie", "movie", "hoodie", "selfie", "smoothie", "brownie", "veggie")}
@@ -32,7 +35,9 @@ def _forms(word: str) -> set[str]:
 
 
 class Focus:
-    def __init__(self, phrase: str) -> None:
+    def __init__(self, phrase: str, plain: bool = False) -> None:
+        """`plain` leaves personal details and boilerplate in."""
+        self.plain = plain
         if not isinstance(phrase, str) or not any(map(str.isalnum, phrase)):
             raise ValueError(f"the focus must be a word or a phrase, not {phrase!r}")
         *first, last = phrase.lower().split()
@@ -44,36 +49,42 @@ class Focus:
     def is_in(self, text: str) -> bool:
         return bool(self._find(text))
 
-    def accepts(self, summary: str, narrowed: str) -> bool:
-        """A lone clause is easily taken for a complaint, so a negation must be its own."""
-        return self.is_in(summary) and (bool(_NOT.search(narrowed)) or not _NOT.search(summary))
-
     def clauses(self, text: str) -> list[str]:
         """Those that name the focus. One too short to say anything, such as "The battery?", takes the next along."""
-        clauses = split_clauses(text) if self.is_in(clean(text)) else []
+        text = clean(text)
+        if not self.is_in(text):
+            return []
+        clauses = split_clauses(
+            text if self.plain else without_spans(text, personal_spans(text) + boilerplate_spans(text))
+        )
         return [
             clause if len(split_words(clause, True)) > _SHORTEST_CLAUSE else " ".join(clauses[index : index + 2])
             for index, clause in enumerate(clauses)
             if self.is_in(clause)
         ]
 
-    def narrowed(self, text: str) -> str:
-        parts = (_OPENER.sub("", self._around(clause)) for clause in self.clauses(text))
+    def narrowed(self, text: str, judged: Sequence[tuple[int, int]] = ()) -> str:
+        """`judged` has the spans of the text's aspects. Where one names the focus, a passing mention is left out."""
+        clauses = self.clauses(text)
+        sentences = sentences_at(text, [start for start, end in judged if self.is_in(text[start:end])])
+        clauses = [clause for clause in clauses if any(clause in one for one in sentences)] or clauses
+        parts = (_OPENER.sub("", self._around(clause)) for clause in clauses)
         return " ".join(
             part if part.endswith((".", "!", "?", "。", "！", "？")) else part + self._stop for part in parts
         )
 
     def quote(self, text: str) -> str:
-        """The text's own words on the focus, for when no summary names it."""
+        """For when no summary names the focus: the first clause on it that is short enough, or else its name."""
         parts = [_OPENER.sub("", self._around(clause)).rstrip(".,;。，； ") for clause in self.clauses(text)]
-        return next((part for part in parts if not self._is_long(part)), min(parts, key=len, default=""))
+        name = self._find(" ".join(parts))
+        return next((part for part in parts if not self._is_long(part)), name[0] if name else "")
 
     @property
     def _stop(self) -> str:
         return "。" if self.by_character else "."
 
     def _is_long(self, text: str) -> bool:
-        return len(split_words(text, True)) > _LONGEST_QUOTE * (1 + self.by_character)
+        return len(text) > HEADLINE_CHARACTERS if self.by_character else len(split_words(text, True)) > HEADLINE_WORDS
 
     def _around(self, clause: str) -> str:
         """From the pause before the focus to the first pause at which something has been said."""
@@ -81,6 +92,16 @@ class Focus:
         start = next((index for index in range(0, len(parts), 2) if self.is_in(parts[index])), None)
         if start is None:
             return clause
+        while (
+            start
+            and parts[start - 1] == " and "
+            and any(is_negator(word_key(word)) for word in split_words(parts[start - 2]))
+        ):
+            start -= 2  # "can't say it is sharp and the battery is good"
         spans = ("".join(parts[start:end]) for end in range(start + 1, len(parts) + 1, 2))
-        enough = (span for span in spans if len(split_words(span, True)) > _SHORTEST_CLAUSE * (1 + self.by_character))
+        enough = (
+            span
+            for span in spans
+            if self.is_in(span) and len(split_words(span, True)) > _SHORTEST_CLAUSE * (1 + self.by_character)
+        )
         return next(enough, clause)

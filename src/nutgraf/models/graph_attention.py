@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu
 
-from .copying import IMPOSSIBLE
 from .graph import TOPIC_TO_WORD, WORD_TO_TOPIC, WORD_TO_WORD, Graph, Relation
+from .spelling import IMPOSSIBLE
 from .transformer_decoder import FeedForward
 
 

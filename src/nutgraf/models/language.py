@@ -8,6 +8,7 @@ import regex
 from .text import clean
 
 _SAMPLE_CHARACTERS = 200
+_FEWEST_WORDS = 3
 _MIN_SHARE_OF_DATA = 0.1
 _ENGLISH = "the a an and is are was it this that i my to of for in on with not but very have you they so as no"
 # Common words of other languages in the Latin alphabet. None is common in English.
@@ -26,6 +27,7 @@ _OTHER_LATIN = """
 """
 _ENGLISH_WORDS, _OTHER_LATIN_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER_LATIN.split())
 _LATIN_WORD = regex.compile(r"\p{Latin}(?:[-.'’]?[\p{Latin}\p{M}])*+")
+_NAME = regex.compile(r"\p{Lu}\p{Ll}++(?: (?:(?:de|del|la|las|los|le|du|di|da) )*+\p{Lu}\p{Ll}++)++")
 _HAN = regex.compile(r"\p{Han}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _OTHER_WORD = regex.compile(r"[\p{L}--[\p{Latin}\p{Han}\p{Common}]][\p{L}\p{M}]{0,7}", regex.V1)
@@ -38,7 +40,7 @@ def language_of(text: str) -> str | None:
 
 
 def _language_of_sample(sample: str) -> str | None:
-    sample = sample.lower()
+    written, sample = sample, sample.lower()
     if sample.isascii() and _OTHER_LATIN_WORDS.isdisjoint(sample.split()):
         return "en" if sample.islower() else None
     latin = _LATIN_WORD.findall(sample)
@@ -47,9 +49,15 @@ def _language_of_sample(sample: str) -> str | None:
         return None
     if han >= max(len(latin), other):
         return "other" if len(_KANA.findall(sample)) > han / 4 else "zh"
-    foreign = len(_OTHER_LATIN_WORDS.intersection(latin))
-    english = len(_ENGLISH_WORDS.intersection(latin))
-    return "other" if other > len(latin) or foreign > max(1, english) else "en"
+    is_foreign = _is_foreign(latin)
+    if is_foreign:  # unless that is only for its names, as with "Casa de la Luna has spotless rooms"
+        rest = _LATIN_WORD.findall(_NAME.sub(" ", written).lower())
+        is_foreign = len(rest) < _FEWEST_WORDS or _is_foreign(rest)
+    return "other" if other > len(latin) or is_foreign else "en"
+
+
+def _is_foreign(words: list[str]) -> bool:
+    return len(_OTHER_LATIN_WORDS.intersection(words)) > max(1, len(_ENGLISH_WORDS.intersection(words)))
 
 
 def languages_of(texts: Sequence[str]) -> list[str]:

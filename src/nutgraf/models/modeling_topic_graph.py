@@ -8,13 +8,13 @@ from torch import Tensor, nn
 from transformers import AutoModel
 
 from .configuration_topic_graph import TopicGraphConfig
-from .copying import IMPOSSIBLE, CopyHead, DecoderCache, EncodedSource, Pointer, Steps
+from .copying import CopyHead, DecoderCache, EncodedSource, Pointer, Steps
 from .encoder_attention import use_quick_attention
 from .graph import WORD_TO_WORD, Graph, sentence_edges, topic_edges
 from .graph_attention import GraphLayer, dense_aggregate
 from .graph_dgl import dgl_aggregate, to_heterograph
-from .modeling_copying import CopyingModel, SummaryOutput
-from .spelling import Words
+from .modeling_copying import CopyingModel, MarkEmbedding, SummaryOutput
+from .spelling import IMPOSSIBLE, Words
 from .tokenization_topic_graph import EXTRA_INPUTS, TopicGraphTokenizer
 from .topics import TopicExtractor
 from .transformer_decoder import DecoderLayer, sinusoids
@@ -58,9 +58,9 @@ class TopicGraphForConditionalGeneration(CopyingModel):
         self.embedding = nn.Embedding(config.vocab_size, size)
         self.decoder_layers = nn.ModuleList(DecoderLayer(size, heads, index) for index in range(config.decoder_layers))
         self.summary_norm = nn.LayerNorm(size)
-        self.pointer = Pointer(size, size, size, config.copy_cues and config.use_copy)
+        self.pointer = Pointer(size, size, size, config.copy_cues and config.use_copy, config.longest_piece > 1)
         self.head = CopyHead(2 * size, size, config.generated_size, copies=config.use_copy)
-        self.add_controls(size, size)
+        self.add_shared_layers(size, size, size, 2 * size)
         self.post_init()
         use_quick_attention(self.bert)
 
@@ -97,6 +97,8 @@ class TopicGraphForConditionalGeneration(CopyingModel):
         sentences = split_sentences(words, piece_ids, self.config.max_sentence_pieces)
         states = self.word_projection(encode_words(self.bert, sentences, self.config, piece_ids.device))
         buckets = (words.mask.cumsum(1)[words.mask].log2() * 2 + 1e-3).long().clamp(max=_POSITION_BUCKETS - 1)
+        if self.mark_embedding is not None:
+            states = states + self.mark_embedding(MarkEmbedding.ids_of(words)[words.mask])
         graph = Graph({"word": states + self.position_embedding(buckets)}, {})
         if self.config.use_topics:
             shares, word_topics = self.topics(
@@ -135,8 +137,9 @@ class TopicGraphForConditionalGeneration(CopyingModel):
     def decode(self, ids: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache) -> Steps:
         memory = source.last_hidden_state  # [batch, words, size]
         positions = torch.arange(cache.length, cache.length + ids.shape[1], device=ids.device)
-        inputs = source.styled(self.embedding(ids)) + sinusoids(positions, memory.shape[-1]).to(self.dtype)
-        if self.config.use_copy:
+        inputs = self.embedding(ids) + sinusoids(positions, memory.shape[-1]).to(self.dtype)
+        inputs = self.with_pieces(inputs, written, source)
+        if self.config.use_copy and self.config.longest_piece == 1:
             # A word of the source is also read as it stands there, which is all that is known of a rare one.
             match = source.words.matches(written).view(len(memory), -1, memory.shape[1])
             shares = torch.where(match, source.prior[:, None], IMPOSSIBLE).softmax(-1) * match

@@ -8,7 +8,7 @@ from torch.nn.functional import dropout, pad
 
 from .configuration_typed_decoder import TypedDecoderConfig
 from .copying import CopyHead, DecoderCache, EncodedSource, Pointer, Steps
-from .modeling_copying import CopyingModel
+from .modeling_copying import CopyingModel, MarkEmbedding
 from .spelling import Words, rounded_up
 from .token_ids import EOS, UNKNOWN
 from .tokenization_typed_decoder import TypedDecoderTokenizer
@@ -67,11 +67,15 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         memory_size = 2 * config.hidden_size
         self.embedding = WordEmbedding(config.vocab_size, config.embedding_size)
         self.source_lstm = BidirectionalLSTM(config.embedding_size, config.hidden_size)
+        self.upper_lstms = nn.ModuleList(
+            BidirectionalLSTM(memory_size, config.hidden_size) for _ in range(config.lstm_layers - 1)
+        )
         self.bridge = nn.Linear(memory_size, 2 * config.decoder_size)
         self.summary_lstm = nn.LSTM(config.embedding_size, config.decoder_size)
-        self.pointer = Pointer(config.decoder_size, memory_size, config.embedding_size, config.copy_cues)
-        self.head = _head(config, config.decoder_size + memory_size)
-        self.add_controls(memory_size, config.embedding_size)
+        input_size, feature_size = config.embedding_size, config.decoder_size + memory_size
+        self.pointer = Pointer(config.decoder_size, memory_size, input_size, config.copy_cues, config.longest_piece > 1)
+        self.head = _head(config, feature_size)
+        self.add_shared_layers(input_size, memory_size, input_size, feature_size)
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Embedding:
@@ -81,26 +85,39 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
         is_mixed = torch.is_autocast_enabled(device_type)
         return torch.get_autocast_dtype(device_type) if is_mixed else self.embedding.weight.dtype
 
-    def _embed(self, ids: Tensor) -> Tensor:
+    def _embed(self, ids: Tensor, marks: Tensor | None = None) -> Tensor:
         """[batch, words] to [words, batch, embedding_size], already in the precision that the LSTMs will use."""
-        vectors = self.embedding(ids.T.contiguous()).to(self._compute_dtype(ids.device.type))
+        vectors = self.embedding(ids.T.contiguous())
+        if marks is not None and self.mark_embedding is not None:
+            vectors = vectors + self.mark_embedding(marks.T)
+        return self._dropped(vectors.to(self._compute_dtype(ids.device.type)), word_dimension=0)
+
+    def _dropped(self, vectors: Tensor, word_dimension: int) -> Tensor:
+        """One mask for all of a row's words: drawing one for each word would take a fifth of the step on a CPU."""
         if not self.training:
             return vectors
-        # One mask for all of a row's words: drawing one for each word would take a fifth of the step on a CPU.
-        return vectors * dropout(torch.ones_like(vectors[:1]), self.config.dropout)
+        return vectors * dropout(torch.ones_like(vectors.narrow(word_dimension, 0, 1)), self.config.dropout)
 
-    def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def _lstm_states(self, ids: Tensor, marks: Tensor, mask: Tensor) -> Tensor:
+        """[batch, words, 2 * hidden_size]"""
+        states = self.source_lstm(self._embed(ids, marks), mask)
+        for lstm in self.upper_lstms:
+            states = states + lstm(self._dropped(states, word_dimension=1).transpose(0, 1).contiguous(), mask)
+        return states
+
+    def _states(self, ids: Tensor, marks: Tensor, mask: Tensor) -> Tensor:
+        """`_lstm_states`, in parts of a size that suits the processor."""
         if ids.shape[1] > _WINDOW:
-            windows = (pad(one, (0, -ids.shape[1] % _WINDOW)).view(-1, _WINDOW) for one in (ids, mask))
+            windows = (pad(one, (0, -ids.shape[1] % _WINDOW)).view(-1, _WINDOW) for one in (ids, marks, mask))
             return self._states(*windows).unflatten(0, (len(ids), -1)).flatten(1, 2)[:, : ids.shape[1]]
         if self.training or not ids.is_cpu or ids.numel() <= _WORDS_IN_CACHE:
-            return self.source_lstm(self._embed(ids), mask)
+            return self._lstm_states(ids, marks, mask)
         # A few rows at a time stay in the processor's cache, and skip the padding that only longer rows need.
         rows = max(8, _WORDS_IN_CACHE // ids.shape[1] // 8 * 8)
         memory = torch.empty(*ids.shape, 2 * self.config.hidden_size, dtype=self._compute_dtype("cpu"))
         for start in range(0, len(ids), rows):
             part, width = slice(start, start + rows), rounded_up(int(mask[start : start + rows].sum(1).max()))
-            memory[part, :width] = self.source_lstm(self._embed(ids[part, :width]), mask[part, :width])
+            memory[part, :width] = self._lstm_states(ids[part, :width], marks[part, :width], mask[part, :width])
             memory[part, width:] = 0
         return memory
 
@@ -110,12 +127,14 @@ class TypedDecoderForConditionalGeneration(CopyingModel):
             dropped = (torch.rand(ids.shape, device=ids.device) < self.config.word_dropout) & (ids > EOS)
             types = self.head.word_types[ids] if isinstance(self.head, TypedHead) else 0
             ids = torch.where(dropped, UNKNOWN + types, ids)
-        source = self.encoded(self._states(ids, words.mask), words)  # h_k, [batch, words, 2 * hidden_size]
+        memory = self._states(ids, MarkEmbedding.ids_of(words), words.mask)  # h_k, [batch, words, 2 * hidden_size]
+        source = self.encoded(memory, words)
         source.for_decoder = (self.bridge(source.mean),)
         return source
 
     def decode(self, ids: Tensor, written: Tensor, source: EncodedSource, cache: DecoderCache) -> Steps:
-        memory, inputs = source.last_hidden_state, source.styled(self._embed(ids).transpose(0, 1)).transpose(0, 1)
+        memory = source.last_hidden_state
+        inputs = self.with_pieces(self._embed(ids).transpose(0, 1), written, source).transpose(0, 1)
         if cache.length:
             hidden, cell = cache.tensors["hidden"], cache.tensors["cell"]  # [batch * beams, decoder_size]
         else:

@@ -1,16 +1,20 @@
 """The `summarization` pipeline that transformers 5 removed, with version 4's contract."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice
+from operator import or_
 from typing import Any
 
 import torch
 from transformers import BatchEncoding, Pipeline
 
+from .analysis import NO_ANALYSIS, Analysis
 from .explaining import explanations
+from .findings import findings_of, no_findings
 from .focus import Focus
+from .marking import message_language
 from .precision import has_fast_bfloat16
 from .text import MAX_CHARACTERS, clean
 from .threads import cpu_workers, map_on_cores
@@ -23,6 +27,7 @@ _MIN_TEXT_CHARACTERS = 250  # a short text still needs a row of logits at each s
 _CHARACTERS_A_WORD = 4  # in English; a character of Chinese costs as much as a word
 _GPU_BATCH_SCALE = 8
 _FOCUS_CANDIDATES = 4
+_ADDITIONS = ("explain", "analyze")
 
 
 class SummarizationPipeline(Pipeline):
@@ -36,7 +41,8 @@ class SummarizationPipeline(Pipeline):
     `generate`. Without a `batch_size` it groups texts of similar length. A nutgraf model computes in bfloat16 where
     the device does that quickly, unless the pipeline is built with a `dtype`.
 
-    `focus` summarizes only what a text says about a word, and `explain` adds where each word of a summary came from.
+    `analyze` adds the sentiment, the aspects, the place and a confidence. `focus` summarizes only what a text says
+    about a word, and `explain` adds where each word of a summary came from.
     """
 
     _pipeline_calls_generate = True
@@ -60,7 +66,7 @@ class SummarizationPipeline(Pipeline):
 
         take("return_text")
         preprocess = take("truncation", "focus")
-        postprocess = take("return_tensors", "clean_up_tokenization_spaces", "explain")
+        postprocess = take("return_tensors", "clean_up_tokenization_spaces", "explain", "analyze")
         generate = parameters.pop("generate_kwargs", None) or {}
         return preprocess, parameters | generate, postprocess
 
@@ -78,10 +84,26 @@ class SummarizationPipeline(Pipeline):
         while chunk := list(islice(texts, _STREAM_CHUNK)):
             yield from self.summarize(chunk, **kwargs)
 
+    @property
+    def can_analyze(self) -> bool:
+        return self._is_nutgraf and self.model.config.tags_words
+
+    def require_analysis(self) -> None:
+        if not self.can_analyze:
+            raise ValueError(NO_ANALYSIS)
+
     def routes(self, texts: Sequence[str]) -> list[tuple["SummarizationPipeline", list[int]]]:
         """Which pipeline summarizes which of the texts. The rest get empty summaries."""
-        can_read = self.tokenizer.can_read if self._is_nutgraf else lambda text: clean(text).strip()
-        return [(self, [index for index, text in enumerate(texts) if can_read(text)])]
+        return [(self, [index for index, text in enumerate(texts) if self.can_read(text)])]
+
+    def can_read(self, text: str) -> bool:
+        if not self._is_nutgraf:
+            return bool(clean(text).strip())
+        # An extractive model can quote a text without letters, such as "10/10".
+        language = message_language(text)
+        return language in self.tokenizer.languages or (
+            language is None and self.model.config.extractive and bool(clean(text).strip())
+        )
 
     def summarize(self, texts: Sequence[Any], batch_size: int | None = None, **kwargs: Any) -> list[Summaries]:
         """Each text's summaries, in order."""
@@ -92,67 +114,57 @@ class SummarizationPipeline(Pipeline):
         )
         texts = [_checked_text(text, index, preprocess.get("truncation", False)) for index, text in enumerate(texts)]
         forward, batch_size = self._generate_arguments(forward), batch_size or self._batch_size
-        focus, explain = preprocess.pop("focus", None), postprocess.pop("explain", False)
+        focus, explain, analyze = preprocess.pop("focus", None), *(postprocess.pop(n, False) for n in _ADDITIONS)
         if postprocess.get("return_tensors") and (explain or focus is not None):
             raise ValueError("focus and explain give text, so they cannot go with return_tensors")
         if explain and not self._is_nutgraf:
             raise ValueError("only a nutgraf model can explain its summaries")
-        focus = None if focus is None else Focus(focus)
+        if analyze:
+            self.require_analysis()
+        focus = None if focus is None else Focus(focus, bool(forward.get("plain")))
 
         results: dict[int, Summaries] = {}
         for route, indices in self.routes(texts):
-            run = partial(route._run_focused, focus) if focus else route._run
-            found = run(texts, indices, batch_size, preprocess, forward, postprocess)
+            run = partial(route._run, batch_size, preprocess, postprocess)
+            # A focus narrows what the model reads, so the whole text then needs a pass of its own.
+            needs_findings = route.can_analyze and (analyze or explain or focus is not None)
+            indices = [index for index in indices if focus is None or focus.is_in(clean(texts[index]))]
+            first_pass = forward if focus is None else {"max_new_tokens": 1, "num_beams": 1}
+            whole = run(texts, indices, first_pass, needs_findings) if needs_findings or focus is None else {}
+            found = whole if focus is None else _focused(focus, run, texts, indices, forward, whole, analyze)
             for index, summaries in found.items() if explain else ():
+                aspects = whole[index][0]["aspects"] if needs_findings else None
                 for one in summaries:
-                    one |= explanations(one["summary_text"], texts[index], route.model, route.tokenizer)
+                    one |= explanations(one["summary_text"], texts[index], aspects, route.model, route.tokenizer)
+                    for name in () if analyze else no_findings():
+                        one.pop(name, None)
             results |= found
         if len(results) < len(texts):
             each = self._get_set_generation_params(forward).get("num_return_sequences") or 1
             nothing = torch.empty(each, 0, dtype=torch.long)
             for index in set(range(len(texts))) - results.keys():
                 results[index] = self.postprocess(nothing, **postprocess)
-                for one in results[index] if explain else ():
-                    one |= explanations("", "", self.model, self.tokenizer)
+                for one in results[index]:
+                    one |= no_findings() if analyze else {}
+                    one |= explanations("", "", None, self.model, self.tokenizer) if explain else {}
         return [results[index] for index in range(len(texts))]
-
-    def _run_focused(
-        self,
-        focus: Focus,
-        texts: Sequence[str],
-        indices: list[int],
-        batch_size: int | None,
-        preprocess: dict[str, Any],
-        forward: dict[str, Any],
-        postprocess: dict[str, Any],
-    ) -> dict[int, Summaries]:
-        """Summarizes the clauses that name the focus, and quotes one where no candidate names it."""
-        narrowed = [""] * len(texts)
-        for index in indices:
-            narrowed[index] = focus.narrowed(texts[index])[:MAX_CHARACTERS]
-        wanted = forward.get("num_return_sequences") or 1
-        if not forward.get("do_sample"):
-            beams = max(wanted, forward.get("num_beams") or _FOCUS_CANDIDATES)
-            forward = forward | {"num_beams": beams, "num_return_sequences": beams}
-        indices = [index for index in indices if narrowed[index]]
-        results = self._run(narrowed, indices, batch_size, preprocess, forward, postprocess)
-        for index, candidates in results.items():
-            naming = [one for one in candidates if focus.accepts(one["summary_text"], narrowed[index])][:wanted]
-            results[index] = naming + [{"summary_text": focus.quote(texts[index])} for _ in range(wanted - len(naming))]
-        return results
 
     def _run(
         self,
-        texts: Sequence[str],
-        indices: list[int],
         batch_size: int | None,
         preprocess: dict[str, Any],
-        forward: dict[str, Any],
         postprocess: dict[str, Any],
+        texts: Sequence[str],
+        indices: list[int],
+        forward: dict[str, Any],
+        analyze: bool,
     ) -> dict[int, Summaries]:
         def run_batch(batch: list[int]) -> dict[int, Summaries]:
-            ids = self.forward(self.preprocess([texts[index] for index in batch], **preprocess), **forward)
-            summaries = self.postprocess(ids, **postprocess)
+            own = [texts[index] for index in batch]
+            output = self.forward(self.preprocess(own, **preprocess), analyze=analyze, **forward)
+            summaries = self.postprocess(output.sequences if analyze else output, **postprocess)
+            if analyze:
+                summaries = list(map(or_, summaries, findings_of(output, own, self.tokenizer)))
             each = len(summaries) // len(batch)
             return {index: summaries[row * each : (row + 1) * each] for row, index in enumerate(batch)}
 
@@ -220,11 +232,11 @@ class SummarizationPipeline(Pipeline):
         # Inference mode speeds up each small operation, but makes autocast convert the weights at every use.
         return torch.inference_mode if self._is_small else torch.no_grad
 
-    def _forward(self, inputs: BatchEncoding, **arguments: Any) -> torch.Tensor:
+    def _forward(self, inputs: BatchEncoding, analyze: bool = False, **arguments: Any) -> torch.Tensor | Analysis:
         is_mixed = self.mixed_precision and self.model.dtype == torch.float32
         with torch.autocast(self.device.type, torch.bfloat16) if is_mixed else nullcontext():
-            result = self.model.generate(**inputs, **arguments)
-        return result if isinstance(result, torch.Tensor) else result.sequences
+            result = (self.model.analyze if analyze else self.model.generate)(**inputs, **arguments)
+        return result if isinstance(result, torch.Tensor | Analysis) else result.sequences
 
     def postprocess(
         self, ids: torch.Tensor, return_tensors: bool = False, clean_up_tokenization_spaces: bool = False
@@ -235,6 +247,37 @@ class SummarizationPipeline(Pipeline):
             ids, skip_special_tokens=True, clean_up_tokenization_spaces=clean_up_tokenization_spaces
         )
         return [{"summary_text": text} for text in texts]
+
+
+def _focused(
+    focus: Focus,
+    run: Callable[..., dict[int, Summaries]],
+    texts: Sequence[str],
+    indices: list[int],
+    forward: dict[str, Any],
+    whole: dict[int, Summaries],
+    analyze: bool,
+) -> dict[int, Summaries]:
+    """Summarizes the clauses that judge the focus, and quotes one where no candidate names it.
+
+    `whole` has the findings on each whole text, if the model can give them.
+    """
+    narrowed = [""] * len(texts)
+    for index in indices:
+        judged = [one["span"] for one in whole[index][0]["aspects"]] if whole else []
+        narrowed[index] = focus.narrowed(texts[index], judged)[:MAX_CHARACTERS]
+    wanted = forward.get("num_return_sequences") or 1
+    if not forward.get("do_sample"):
+        beams = max(wanted, forward.get("num_beams") or _FOCUS_CANDIDATES)
+        forward = forward | {"num_beams": beams, "num_return_sequences": beams}
+    results = run(narrowed, [index for index in indices if narrowed[index]], forward, analyze)
+    for index, candidates in results.items():
+        naming = [one for one in candidates if focus.is_in(one["summary_text"])][:wanted]
+        quoted = (candidates[0] | {"summary_text": focus.quote(narrowed[index])} for _ in range(wanted - len(naming)))
+        # The sentiment is then that on the focus, but spans must point into the text as it was passed.
+        of_text = {name: whole[index][0][name] for name in ("aspects", "place")} if analyze else {}
+        results[index] = [one | of_text for one in (*naming, *quoted)]
+    return results
 
 
 def _checked_text(text: Any, index: int, truncation: bool | str) -> str:

@@ -12,6 +12,7 @@ from transformers.dynamic_module_utils import custom_object_save
 from transformers.utils import GENERATION_CONFIG_NAME, cached_file
 
 from .card import CARD_FILE, card_of, is_hand_written, licence_of
+from .migration import migrated_weights
 
 # Saving copies the files that a model's file imports, and the pipeline must be among them.
 from .pipeline_summarization import SummarizationPipeline  # noqa: F401
@@ -30,18 +31,24 @@ class SelfContainedModel(PreTrainedModel):
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """Refuses a damaged checkpoint, where transformers would fill in random weights."""
         name, wants_report = pretrained_model_name_or_path, kwargs.pop("output_loading_info", False)
-        model, report = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+        where = {key: kwargs[key] for key in _WHERE_TO_LOOK if kwargs.get(key) is not None}
+        tokenizer = None
+        with suppress(OSError):  # the weights may have been saved by themselves
+            tokenizer = name and cls.tokenizer_class.from_pretrained(name, **where)
+        saved = cls.config_class.get_config_dict(name, **where)[0] if name else {}
+        if saved.get("format_version") == 1:
+            model, report = cls._from_format_1(name, saved, tokenizer, where, *args, **kwargs)
+        else:
+            model, report = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+        model.tokenizer = tokenizer
         if report["missing_keys"]:
             raise ValueError(
                 f"{name} is incomplete, or does not fit its config: it lacks {min(report['missing_keys'])}"
             )
         if not all(weights.is_meta or weights.sum().isfinite() for weights in model.parameters()):
             raise ValueError(f"{name} is damaged: some of its weights are not finite")
-        where = {key: kwargs[key] for key in _WHERE_TO_LOOK if kwargs.get(key) is not None}
         if name and Path(name, GENERATION_CONFIG_NAME).exists():
             GenerationConfig.from_pretrained(name)  # transformers would pass over a damaged one
-        with suppress(OSError):  # the weights may have been saved by themselves
-            model.tokenizer = name and cls.tokenizer_class.from_pretrained(name, **where)
         with suppress(OSError):
             if name and is_hand_written(card := Path(cached_file(name, CARD_FILE, **where) or "")):
                 model.edited_card = card.read_text(encoding="utf-8", errors="replace")
@@ -49,6 +56,23 @@ class SelfContainedModel(PreTrainedModel):
         if model.tokenizer is not None and len(model.tokenizer) != model.config.vocab_size:
             raise ValueError(f"{name} is damaged: its vocab.json belongs to another model")
         return (model, report) if wants_report else model
+
+    @classmethod
+    def _from_format_1(
+        cls, name: Any, saved: dict[str, Any], tokenizer: Any, where: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        if tokenizer is None or len(tokenizer) != saved["vocab_size"]:
+            raise ValueError(f"{name} is damaged: its vocab.json is missing, or belongs to another model")
+        if kwargs.get("config") is None:
+            dtypes = {key: kwargs.pop(key) for key in ("dtype", "torch_dtype") if key in kwargs}  # may be "auto"
+            config, kwargs = cls.config_class.from_dict(dict(saved), return_unused_kwargs=True, **kwargs)
+            kwargs |= dtypes | {"config": config}
+        weights = migrated_weights(name, saved, tokenizer.words, **where)
+        model, report = super().from_pretrained(None, *args, state_dict=weights, output_loading_info=True, **kwargs)
+        model.name_or_path = model.config.name_or_path = str(name)
+        with suppress(OSError):
+            model.generation_config = kwargs.get("generation_config") or GenerationConfig.from_pretrained(name, **where)
+        return model, report
 
     def save_pretrained(
         self,

@@ -9,6 +9,7 @@ from html.entities import html5
 import regex
 
 MAX_CHARACTERS = 50_000
+HEADLINE_WORDS, HEADLINE_CHARACTERS = 14, 30  # the most in English, and in Chinese
 SENTENCE_ENDS = (".", "!", "?", "...", "。", "！", "？", "；")
 
 _TAGS = "a|b|blockquote|br|div|em|font|h[1-6]|hr|i|img|li|ol|p|span|strong|table|td|tr|u|ul"

@@ -3,8 +3,11 @@
     special | sentence ends, other generated words | words that are only read or copied | spelling ids
 
 A word is a run of ids: its vocabulary id, then any spelling ids. An unknown word starts with the unknown id of its
-type. The spelling ids carry all that decoding needs, so a tokenizer keeps no state between calls.
+type. The spelling ids carry all that decoding needs, so a tokenizer keeps no state between calls. They also carry the
+word's marks, so that the guarantees hold for any caller who passes `input_ids`.
 """
+
+from enum import IntFlag
 
 from .text import SENTENCE_ENDS
 
@@ -25,3 +28,21 @@ SPELLING_TOKENS = (
     *(f"<form:{byte:02X}>" for byte in range(256)),
     *("<capital>", "<upper>", "<glued>", "<filler>"),
 )
+
+
+class Mark(IntFlag):
+    """What the tokenizer found out about a word from the text around it."""
+
+    JOINED = 1  # continues the Chinese word of the character before it
+    BREAK = 2  # after a line break, or after a space in Chinese
+    PERSONAL = 4
+    BOILERPLATE = 8
+    NEGATOR = 16
+    SYMBOL = 32  # an unknown word without letters or digits, such as an emoji
+    SWEEPING = 64  # makes a negation reach its whole clause, as in "nobody" and "don't think"
+    WIDE = 128  # once for each further character that a word takes up in a Chinese headline
+
+
+# UTF-8 never uses the bytes from F8 on, so their ids are free to be marks.
+FIRST_MARK = FORM_BYTES + 0xF8
+MARK_OFFSETS = {mark: FIRST_MARK + index for index, mark in enumerate(Mark)}

@@ -2,8 +2,10 @@
 
 import json
 from array import array
-from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from functools import cache, reduce
 from itertools import chain
+from operator import or_
 from pathlib import Path
 from struct import Struct
 from typing import Any
@@ -12,46 +14,34 @@ import numpy as np
 from transformers import BatchEncoding, PreTrainedTokenizer
 from transformers.tokenization_utils_base import PaddingStrategy, TruncationStrategy
 
+from .chinese import ChineseWords
 from .language import language_of
+from .marking import marked_spans, word_marks
+from .memo import Memo
 from .text import MAX_CHARACTERS, clean, join_words, split_chunk, tight_sides, word_key, word_spans
 from .token_ids import (
     BOS,
     CAPITAL,
     EOS,
+    FIRST_MARK,
     FORM_BYTES,
     GLUED,
     KEY_BYTES,
+    MARK_OFFSETS,
     PAD,
     RESERVED_WORDS,
     SPECIAL_TOKENS,
     SPELLING_TOKENS,
     UNKNOWN,
     UPPER,
+    Mark,
 )
 
 Columns = dict[str, MutableSequence[Any]]  # one text's inputs, each as long as its `input_ids`
 _UNSUPPORTED = ("text_pair", "is_split_into_words", "return_overflowing_tokens")
 _SENTENCE_BREAKS = ".,!?;:…"
 _ID = Struct("i")
-
-
-class Memo(dict[str, Any]):
-    """Results for short strings, of bounded size. A look-up costs half of what `lru_cache` does."""
-
-    def __init__(self, compute: Callable[[str], Any]) -> None:
-        self.compute = compute
-
-    def __missing__(self, text: str) -> Any:
-        value = self.compute(text)
-        if len(self) >= 200_000:
-            self.clear()
-        if len(text) <= 24:
-            self[text] = value
-        return value
-
-    def __reduce__(self) -> tuple[type, tuple[Any]]:
-        # Copies start empty, so that a pickled tokenizer holds no one's text and hashes the same after use.
-        return Memo, (self.compute,)
+_WIDEST = 40  # more than any headline
 
 
 class CopyingTokenizer(PreTrainedTokenizer):
@@ -61,9 +51,10 @@ class CopyingTokenizer(PreTrainedTokenizer):
         vocab_file: a saved vocabulary.
         words: or the vocabulary itself, starting with `RESERVED_WORDS`, each word in its usual spelling.
         languages: what the model reads, out of `en`, `zh` and `other`. Chinese is split into characters.
+        chinese_file, chinese: a saved `ChineseWords`, or one itself.
     """
 
-    vocab_files_names = {"vocab_file": "vocab.json"}
+    vocab_files_names = {"vocab_file": "vocab.json", "chinese_file": "chinese.json"}
     model_input_names = ["input_ids", "attention_mask"]
     _auto_class = "AutoTokenizer"  # so that saving copies the code too
 
@@ -72,12 +63,18 @@ class CopyingTokenizer(PreTrainedTokenizer):
         vocab_file: str | None = None,
         words: Sequence[str] | None = None,
         languages: Sequence[str] | None = None,
+        chinese_file: str | None = None,
+        chinese: ChineseWords | None = None,
+        has_chinese_file: bool = False,
         **kwargs: Any,
     ) -> None:
         if vocab_file is None and words is None and "name_or_path" in kwargs:
             raise OSError(f"{kwargs['name_or_path']} has no vocab.json")
         if vocab_file and languages is None:
             raise ValueError(f"{vocab_file} has no tokenizer_config.json beside it")
+        if has_chinese_file and not chinese_file:
+            raise ValueError(f"{vocab_file} has no chinese.json beside it")
+        self.chinese = ChineseWords.load(chinese_file) if has_chinese_file and chinese_file else chinese
         languages = ["en"] if languages is None else languages
         self.words = json.loads(Path(vocab_file).read_bytes()) if vocab_file else list(words or RESERVED_WORDS)
         self.first_spelling_id = len(self.words)
@@ -90,18 +87,25 @@ class CopyingTokenizer(PreTrainedTokenizer):
         special = {"pad_token": PAD, "bos_token": BOS, "unk_token": UNKNOWN, "eos_token": EOS}
         defaults = {name: SPECIAL_TOKENS[index] for name, index in special.items()}
         fixed = {"languages": self.languages, "split_special_tokens": True, "special_tokens_pattern": "eos"}
-        super().__init__(**defaults | kwargs | fixed)
+        super().__init__(**defaults | kwargs | fixed, has_chinese_file=self.chinese is not None)
 
     def can_read(self, text: str) -> bool:
         """Whether the text is in a language that the model was trained on."""
         return language_of(text) in self.languages
+
+    def key_of(self, word: str) -> str:
+        """What a word's spellings share, traditional and simplified ones included."""
+        return word_key(self.simplified(word))
+
+    def simplified(self, text: str) -> str:
+        return self.chinese.simplified(text) if self.chinese else text
 
     def unknown_id(self, key: str) -> int:
         return UNKNOWN
 
     def _spell(self, word: str) -> tuple[tuple[int, ...], bool, bool]:
         """A word's ids, and whether its spacing goes without saying before it and after it."""
-        key, first = word_key(word), self.first_spelling_id
+        key, first = self.key_of(word), self.first_spelling_id
         if key in self.key_ids:
             ids, usual = [self.key_ids[key]], self.words[self.key_ids[key]]
         else:
@@ -111,6 +115,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
             may_open = not self.by_character and (word.isalpha() or not any(map(str.isdigit, word)))
             mark = CAPITAL if may_open and word == _capitalized(usual) else UPPER if word == usual.upper() else None
             ids += [first + mark] if mark else [first + FORM_BYTES + byte for byte in word.encode()]
+        ids += [first + MARK_OFFSETS[mark] for mark in word_marks(key, is_known=ids[0] > EOS)]
         before, after = tight_sides(word, self.by_character)
         # English that runs on after a full stop or a comma gets its space back.
         return tuple(ids), before, after or (not word.strip(_SENTENCE_BREAKS) and not self.by_character)
@@ -126,14 +131,39 @@ class CopyingTokenizer(PreTrainedTokenizer):
         """Packed, since joining bytes is several times faster than joining lists."""
         if chunk.isascii():  # most new chunks are a plain word, or one with a mark after it
             if chunk.isalpha():
-                known = self._token_ids.get(chunk)
+                known = not word_marks(chunk.lower(), is_known=True) and self._token_ids.get(chunk)
                 return _ID.pack(known) if known else array("i", self._spell(chunk)[0]).tobytes()
             if chunk[-1] in ".,!?" and chunk[:-1].isalpha():
                 return self._chunks[chunk[:-1]] + self._chunks[chunk[-1]]
         return array("i", chain.from_iterable(self._runs(split_chunk(chunk, self.by_character)))).tobytes()
 
     def _columns(self, text: str) -> Columns:
-        return {"input_ids": array("i", b"".join(map(self._chunks.__getitem__, clean(text).split())))}
+        text = clean(text)
+        spans = marked_spans(text, self.chinese)
+        if not (spans or self.by_character):
+            return {"input_ids": array("i", b"".join(map(self._chunks.__getitem__, text.split())))}
+        ids = array("i")
+        for _, _, run, marks in self._marked_words(text, spans):
+            ids.extend(run + marks)
+        return {"input_ids": ids}
+
+    def _marked_words(
+        self, text: str, spans: Iterable[tuple[int, int, Mark]]
+    ) -> Iterator[tuple[str, int, tuple[int, ...], tuple[int, ...]]]:
+        """Each word of a clean text, with its offset, its run of ids, and the ids of the marks on its characters."""
+        marks = [0] * len(text)
+        for start, end, mark in spans:
+            marks[start:end] = map(int(mark).__or__, marks[start:end])
+        end = 0
+        for chunk in text.split():
+            end, words = text.index(chunk, end), split_chunk(chunk, self.by_character)
+            for word, run in zip(words, self._runs(words), strict=True):
+                start, end = end, end + len(word)
+                if len(word) == 1:
+                    yield word, start, run, _mark_ids(self.first_spelling_id, marks[start], 0)
+                else:  # in Chinese its letters all count, and so does a space beside it
+                    wider = min(len(word), _WIDEST) * self.by_character
+                    yield word, start, run, _mark_ids(self.first_spelling_id, reduce(or_, marks[start:end]), wider)
 
     def _encode_text(self, text: str, add_end: bool, max_length: int | None, offsets: bool) -> Columns:
         if not isinstance(text, str):
@@ -161,7 +191,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
 
     def word_ids(self, text: str) -> list[int]:
         """One vocabulary id for each word, and the end token."""
-        ids = CopyingTokenizer._columns(self, text)["input_ids"]
+        ids = array("i", b"".join(map(self._chunks.__getitem__, clean(text).split())))
         return [id_ for id_ in ids if id_ < self.first_spelling_id] + [EOS]
 
     def _whole_words(self, ids: Sequence[int], room: int) -> slice:
@@ -239,7 +269,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
         if not spelling:
             return word, False
         key = bytes(offset - KEY_BYTES for offset in spelling if offset < FORM_BYTES)
-        form = bytes(offset - FORM_BYTES for offset in spelling if FORM_BYTES <= offset < CAPITAL)
+        form = bytes(offset - FORM_BYTES for offset in spelling if FORM_BYTES <= offset < FIRST_MARK)
         word = (form or key).decode(errors="replace") or word
         if UPPER in spelling:
             word = word.upper()
@@ -273,7 +303,8 @@ class CopyingTokenizer(PreTrainedTokenizer):
 
     def _file_contents(self) -> dict[str, str]:
         """What to save under each key of `vocab_files_names`."""
-        return {"vocab_file": json.dumps(self.words, ensure_ascii=False, indent=0) + "\n"}
+        contents = {"vocab_file": json.dumps(self.words, ensure_ascii=False, indent=0) + "\n"}
+        return contents | {"chinese_file": self.chinese.to_json()} if self.chinese else contents
 
     def is_saved_in(self, folder: Path) -> bool:
         contents = {folder / self.vocab_files_names[key]: text for key, text in self._file_contents().items()}
@@ -290,6 +321,11 @@ class CopyingTokenizer(PreTrainedTokenizer):
             paths.append(Path(save_directory, prefix + self.vocab_files_names[key]))
             paths[-1].write_text(content, encoding="utf-8")
         return tuple(map(str, paths))
+
+
+@cache
+def _mark_ids(first_spelling_id: int, marks: int, wider: int) -> tuple[int, ...]:
+    return tuple(first_spelling_id + MARK_OFFSETS[mark] for mark in [*Mark(marks), *[Mark.WIDE] * wider])
 
 
 def _capitalized(word: str) -> str:

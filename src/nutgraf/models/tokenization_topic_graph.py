@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
 
 from .chinese import segmenter
+from .marking import marked_spans
+from .memo import Memo
 from .text import clean, split_chunk, word_key
 from .token_ids import FILLER
-from .tokenization_copying import Columns, CopyingTokenizer, Memo
+from .tokenization_copying import Columns, CopyingTokenizer
 
 EXTRA_INPUTS = ("piece_ids", "topic_word_ids", "topic_word_starts")
 _MAX_WORD_PIECES = 8
@@ -64,32 +66,30 @@ class TopicGraphTokenizer(CopyingTokenizer):
 
     def pieces_of(self, word: str) -> list[int]:
         """bert-base-chinese keeps case but knows only lower case, so `WiFi` is tried as `wifi` too."""
-        for form in (word, word_key(word)):
+        for form in (self.simplified(word), self.key_of(word)):
             ids = self.pieces.encode(" " + form[:100], add_special_tokens=False).ids[:_MAX_WORD_PIECES]
             if self.unknown_piece_id not in ids:
                 break
         return ids or [self.unknown_piece_id]
 
     def _columns(self, text: str) -> Columns:
+        text, filler = clean(text), self.first_spelling_id + FILLER
+        topics = self._topics_by_character(self.simplified(text))
         rows: list[tuple[int, int, int, int]] = []
-        for chunk in clean(text).split():
-            words = split_chunk(chunk, self.by_character)
-            topics, offsets = self._topics_by_character(chunk), accumulate(map(len, words), initial=0)
-            for word, run, offset in zip(words, self._runs(words), offsets, strict=False):
-                pieces = self._word_pieces[word]
-                rows.append((run[0], pieces[0], *topics[offset]))
-                for index in range(1, max(len(run), len(pieces))):
-                    id_ = run[index] if index < len(run) else self.first_spelling_id + FILLER
-                    rows.append((id_, pieces[index] if index < len(pieces) else 0, 0, 0))
+        for word, offset, run, marks in self._marked_words(text, marked_spans(text, self.chinese)):
+            pieces = self._word_pieces[word]
+            ids = [*run, *[filler] * (len(pieces) - len(run)), *marks]
+            rows.append((ids[0], pieces[0], *topics[offset]))
+            rows += [(id_, piece, 0, 0) for id_, piece in zip_longest(ids[1:], pieces[1:], fillvalue=0)]
         return {name: [row[index] for row in rows] for index, name in enumerate(("input_ids", *EXTRA_INPUTS))}
 
-    def _topics_by_character(self, chunk: str) -> list[tuple[int, int]]:
-        if not self.topic_words:
-            return [(0, 0)] * len(chunk)
-        topics = []
-        for word in topic_words_of(chunk, self.by_character):
-            id_ = self._topic_ids.get(word_key(word), 0)
-            topics += [(id_, int(id_ > 0))] + [(id_, 0)] * (len(word) - 1)
+    def _topics_by_character(self, text: str) -> list[tuple[int, int]]:
+        topics, end = [(0, 0)] * len(text), 0
+        for chunk in text.split() if self.topic_words else ():
+            end = text.index(chunk, end)
+            for word in topic_words_of(chunk, self.by_character):
+                id_, start, end = self._topic_ids.get(word_key(word), 0), end, end + len(word)
+                topics[start:end] = [(id_, int(id_ > 0))] + [(id_, 0)] * (len(word) - 1)
         return topics
 
     def _pad(self, encoded_inputs: Any, *args: Any, padding_side: str | None = None, **kwargs: Any) -> Any:

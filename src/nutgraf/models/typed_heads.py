@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
 from .configuration_typed_decoder import TypedDecoderConfig
-from .copying import IMPOSSIBLE, CopyHead, Steps, extended_distribution, target_log_probability
+from .copying import CopyHead, Steps, extended_distribution, target_log_probability
 from .lexicon import WordType
-from .spelling import Words
+from .spelling import IMPOSSIBLE, Words
 from .token_ids import EOS
 
 TYPES = len(WordType)
@@ -27,12 +27,18 @@ class TypedHead(CopyHead):
         typed = [config.generated_aspects, config.generated_opinions]
         self.type_sizes = [config.generated_size - EOS - sum(typed), *typed]
 
-    def log_types(self, steps: Steps) -> Tensor:
-        """[steps, types] log P(tp). A type without a word to generate is never chosen."""
+    def log_types(self, steps: Steps, source: Words) -> Tensor:
+        """[steps, types] log P(tp). A type with no word to generate and none to copy is never chosen."""
         logits = self.types(steps.features).float()
         if not all(self.type_sizes):
-            logits = logits.masked_fill(logits.new_tensor(self.type_sizes) == 0, IMPOSSIBLE)
+            types = self.word_types[source.ids] * source.mask
+            has_word = torch.zeros_like(logits[:1], dtype=torch.bool).repeat(len(types), 1).scatter_(1, types, True)
+            logits = logits.masked_fill(~(has_word[steps.rows] | self.generates(logits)), IMPOSSIBLE)
         return logits.log_softmax(-1)
+
+    def generates(self, like: Tensor) -> Tensor:
+        """[types] whether each has words to generate. An extractive model only copies its aspects and opinions."""
+        return like.new_tensor(self.type_sizes) > 0
 
     def reference_types(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
         """[steps, 1]"""
@@ -46,12 +52,12 @@ class SoftTypedHead(TypedHead):
     def __init__(self, config: TypedDecoderConfig, feature_size: int) -> None:
         super().__init__(config, feature_size, softmaxes=TYPES)
 
-    def log_vocabulary(self, steps: Steps) -> Tensor:
+    def log_vocabulary(self, steps: Steps, source: Words) -> Tensor:
         logits = self.words(self.project(steps.features).unflatten(-1, (TYPES, -1)))  # [steps, types, words]
-        return (logits.log_softmax(-1, dtype=torch.float32) + self.log_types(steps)[..., None]).logsumexp(1)
+        return (logits.log_softmax(-1, dtype=torch.float32) + self.log_types(steps, source)[..., None]).logsumexp(1)
 
     def losses(self, steps: Steps, source: Words, targets: Tensor) -> Tensor:
-        log_type = self.log_types(steps).gather(1, self.reference_types(steps, source, targets)).squeeze(1)
+        log_type = self.log_types(steps, source).gather(1, self.reference_types(steps, source, targets)).squeeze(1)
         return super().losses(steps, source, targets) - self.config.type_loss_weight * log_type
 
 
@@ -65,16 +71,20 @@ class HardTypedHead(TypedHead):
     def logits_by_type(self, steps: Steps) -> tuple[Tensor, ...]:
         return self.words(self.project(steps.features)).float().split(self.type_sizes, -1)
 
+    def _gates(self, steps: Steps) -> Tensor:
+        """[steps, types]"""
+        return torch.where(self.generates(steps.gate), steps.gate[:, None], IMPOSSIBLE)
+
     def distribution(self, steps: Steps, source: Words) -> Tensor:
-        mask = self.log_types(steps).exp()  # m, [steps, types]
+        mask = self.log_types(steps, source).exp()  # m, [steps, types]
         if self.config.type_decoding == "argmax":
             mask = one_hot(mask.argmax(-1), TYPES).float()
-        types = self.word_types.take(source.ids).index_select(0, steps.rows)  # [steps, words]
+        types = self.word_types[source.ids].index_select(0, steps.rows)  # [steps, words]
         # Each type's attention is normalised by itself. The floor keeps a type that it shuns from summing to 0.
         attention = (steps.attention - steps.attention.amax(-1, keepdim=True)).clamp(min=_LOG_FLOOR).exp()
         attention = attention * source.mask.index_select(0, steps.rows)
         totals = torch.zeros_like(mask).scatter_add_(1, types, attention)  # [steps, types]
-        gate = torch.where(totals > 0, steps.gate[:, None], -IMPOSSIBLE)
+        gate = torch.where(totals > 0, self._gates(steps), -IMPOSSIBLE)
 
         shares = (mask * gate.sigmoid()).split(1, -1)
         generated = [
@@ -87,7 +97,7 @@ class HardTypedHead(TypedHead):
         reference = self.reference_types(steps, source, targets)
         type_losses = self.reinforce_losses if self.reinforces else self.gumbel_losses
         log_words = self._log_words(steps, source, targets, reference)
-        return type_losses(self.log_types(steps), reference).squeeze(1) - log_words
+        return type_losses(self.log_types(steps, source), reference).squeeze(1) - log_words
 
     def _log_words(self, steps: Steps, source: Words, targets: Tensor, reference: Tensor) -> Tensor:
         """[steps] log P(w | its type)."""
@@ -95,7 +105,7 @@ class HardTypedHead(TypedHead):
         return target_log_probability(
             torch.cat([logits.log_softmax(-1) for logits in self.logits_by_type(steps)], -1),
             steps.attention.masked_fill(~has_type, IMPOSSIBLE),
-            steps.gate.masked_fill(~has_type.any(-1), -IMPOSSIBLE),
+            self._gates(steps).gather(1, reference)[:, 0].masked_fill(~has_type.any(-1), -IMPOSSIBLE),
             source.output_ids[steps.rows],
             targets,
         )

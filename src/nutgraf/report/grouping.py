@@ -13,7 +13,8 @@ from ..data.staging import check_output_file, staged_file
 from ..data.writing import output_format, write_rows
 from ..models.focus import Focus
 from ..summarizing import SUMMARY_COLUMN
-from .digesting import digest
+from .digesting import digests
+from .quotable import quotable
 
 COUNT_COLUMN = "text_count"
 
@@ -34,7 +35,7 @@ def digest_file(
     overwrite: bool = False,
 ) -> dict[str, str]:
     """Each group's digest, in the order that the groups first appear. `output` gets one row for each."""
-    narrowed = str if focus is None else Focus(focus).narrowed
+    wanted = None if focus is None else Focus(focus)
     table = Table(path, encoding, [text_column, group_by])
     column, key = find_column(table, "text", text_column), find_column(table, "group", group_by, "--group-by")
     if output is not None:
@@ -46,13 +47,15 @@ def digest_file(
     texts = defaultdict(list)
     for number, row in enumerate(table, 1):
         cells.setdefault(group := group_of(row, key), row.get(key))
-        texts[group].append(narrowed(checked_text(row, column, number)))
-    digests = {group: digest(texts[group]) for group in tqdm(texts, unit="group", disable=None, delay=2)}
+        text = checked_text(row, column, number)
+        texts[group].append(text if wanted is None else wanted.narrowed(quotable(text)))
+    written = tqdm(digests(texts.values()), total=len(texts), unit="group", disable=None, delay=2)
+    paragraphs = dict(zip(texts, written, strict=True))
     if output is not None:
         rows = (
             {key: cells[group], COUNT_COLUMN: sum(bool(text.strip()) for text in texts[group]), SUMMARY_COLUMN: found}
-            for group, found in digests.items()
+            for group, found in paragraphs.items()
         )
         with staged_file(output, overwrite, [table.path]) as staged:
             write_rows(staged, [key, COUNT_COLUMN, SUMMARY_COLUMN], rows)
-    return digests
+    return paragraphs

@@ -3,14 +3,15 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
 
-from ..fitting.polarity import verdict_of
 from ..models.sentences import split_clauses, split_sentences
+from .quotable import GAP
+from .subjects import NO_VERDICT, VERDICTS, sign
 from .terms import is_content, terms_of
 
 _SHORTLIST, _ON_ONE_WORD = 2_000, 20
@@ -31,33 +32,48 @@ class Sentence:
     text: str
     words: int
     terms: Counter[str]
-    verdict: int
+    sentiment: str | None
+
+    @property
+    def verdict(self) -> int:
+        """A mixed sentence has none of its own: its clauses speak for it."""
+        return VERDICTS.get(self.sentiment or "neutral", NO_VERDICT)
+
+    @property
+    def has_praise(self) -> bool:
+        return self.sentiment in ("positive", "mixed")
 
 
-def review_digest(texts: Sequence[str], max_words: int) -> str:
-    by_text = list(map(_sentences, texts))
+def review_digest(texts: Sequence[Sequence[str]], sentiments: Mapping[str, str | None], max_words: int) -> str:
+    """`texts` has the `quotes_of` each review, and `sentiments` has the model's for every quote."""
+    by_text = [[_sentence(quote, sentiments[quote]) for quote in quotes] for quotes in texts]
     in_texts = Counter(term for sentences in by_text for term in {t for one in sentences for t in one.terms})
     weights = _weights(in_texts, len(texts))
     faulted = _faulted_terms(by_text)
-    true_of_most = [one for one in chain(*by_text) if one.verdict < 1 or faulted.isdisjoint(one.terms)]
+    true_of_most = [one for one in chain(*by_text) if not one.has_praise or faulted.isdisjoint(one.terms)]
     distinct = list({one.text.lower(): one for one in true_of_most}.values())
-    fitting = [one for one in distinct if _SHORTEST <= one.words <= min(_LONGEST, max_words)]
+    fitting = [one for one in distinct if _SHORTEST <= one.words <= min(_LONGEST, max_words) and GAP not in one.text]
     candidates = _well_said(fitting) or fitting
-    # A verdict that is only ever given curtly, or at length, still needs its say.
+    # A verdict that is only ever given curtly, at length or around a gap, still needs its say.
     voiced = {one.verdict for one in candidates} | ({0} if candidates else set())
     candidates += [_cut(one, max_words) for one in distinct if one.verdict not in voiced]
-    verdicts = Counter(_sign(sum(one.verdict for one in sentences)) for sentences in by_text)
+    verdicts = Counter(sign(sum(one.verdict for one in sentences)) for sentences in by_text)
     complaints = verdicts[-1] / max(1, verdicts[-1] + verdicts[1])
     chosen = _choose(_shortlist(candidates, weights), weights, complaints, max_words)
     chosen.sort(key=lambda one: one.verdict * (1 if complaints > 0.5 else -1))  # the majority's view first
     return " ".join(_finished(one.text) for one in chosen)
 
 
-def _sentences(text: str) -> list[Sentence]:
+def quotes_of(text: str) -> list[str]:
+    """A review's sentences and their clauses, each trimmed to stand alone."""
     whole_and_parts = dict.fromkeys(split_sentences(text) + split_clauses(text))
     parts = (_DEPENDENT.sub("", part).strip(",;:-* ") for part in whole_and_parts)
     parts = (part.strip('" ') if part.count('"') % 2 else part for part in parts)
-    return [Sentence(part, len(part.split()), Counter(terms_of(part)), verdict_of(part)) for part in parts if part]
+    return [part for part in parts if any(map(str.isalnum, part))]
+
+
+def _sentence(quote: str, sentiment: str | None) -> Sentence:
+    return Sentence(quote, len(quote.split()), Counter(terms_of(quote)), sentiment)
 
 
 def _faulted_terms(by_text: list[list[Sentence]]) -> set[str]:
@@ -93,7 +109,7 @@ def _cut(sentence: Sentence, max_words: int) -> Sentence:
     if sentence.words <= max_words:
         return sentence
     text = " ".join(sentence.text.split()[:max_words])
-    return Sentence(text + "…", max_words, Counter(terms_of(text)), sentence.verdict)
+    return Sentence(text + "…", max_words, Counter(terms_of(text)), sentence.sentiment)
 
 
 def _weights(in_texts: Counter[str], texts: int) -> dict[str, float]:
@@ -162,10 +178,6 @@ def _choose(candidates: list[Sentence], weights: dict[str, float], complaints: f
         chosen.append(best)
         used, room = used + best.terms, room - best.words
     return chosen
-
-
-def _sign(number: float) -> int:
-    return (number > 0) - (number < 0)
 
 
 def _finished(text: str) -> str:

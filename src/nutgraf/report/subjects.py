@@ -11,6 +11,7 @@ from .terms import is_content, terms_of
 
 MOST_SUBJECTS, HEADLINE_SAMPLE = 20, 80
 PRAISE, NO_VERDICT, COMPLAINT = 1, 0, -1
+VERDICTS = {"positive": PRAISE, "neutral": NO_VERDICT, "negative": COMPLAINT}  # by the model's word for each
 Item = TypeVar("Item")
 
 
@@ -22,6 +23,10 @@ class Subject:
 
     def rows(self, verdict: int) -> list[int]:
         return [row for row, own in self.verdicts.items() if own == verdict]
+
+
+def sign(number: int) -> int:
+    return (number > 0) - (number < 0)
 
 
 def spread(items: Sequence[Item], most: int) -> Sequence[Item]:
@@ -36,8 +41,6 @@ def ranked(subjects: Iterable[Subject]) -> list[Subject]:
 def typical(headlines: Iterable[str], count: int, is_chinese: bool) -> list[str]:
     """The headlines whose words and phrases most of the others share, each unlike those before it."""
     words = [(headline, own) for headline in headlines if (own := terms_of(headline, is_chinese))]
-    if is_chinese:  # a short one is often only a name, and a lone last character is often half a word
-        words = [(headline, own) for headline, own in words if len(headline) >= 10 and len(own[-1]) > 1] or words
     features = [(headline, {*filter(is_content, own), *pairwise([*own, ""])}) for headline, own in words]
     shared = Counter(feature for _, own in features for feature in own)
     chosen: list[str] = []

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from accelerate import Accelerator
 from accelerate.utils import gather_object
@@ -11,7 +10,7 @@ from torch import Tensor
 from ..models.modeling_copying import CopyingModel
 from ..models.typed_heads import HardTypedHead
 from .batching import Batch, Examples
-from .budget import POLISH, Stage
+from .budget import Stage
 from .objectives import Objective
 from .recipes import Recipe
 
@@ -39,18 +38,17 @@ class Learner:
         torch.manual_seed(seed + accelerator.process_index)
 
     def enter(self, stage: Stage) -> None:
-        self.objective.polishes = stage.name == POLISH
         if isinstance(self.model.head, HardTypedHead):
             self.model.head.reinforces = stage.name == "rhtd"
 
-    def step(self, number: int, rate: float) -> tuple[Tensor, int]:
+    def step(self, rate: float) -> tuple[Tensor, int]:
         """This process's loss, and the size of the whole batch."""
         for group, peak in zip(self.optimizer.param_groups, self.peak_rates, strict=True):
             group["lr"] = peak * rate
         indices, processes = next(self.batches), self.accelerator.num_processes
         has_rows = self.accelerator.process_index < len(indices)  # one without must still join the others' sum
         own = slice(self.accelerator.process_index, None, processes) if has_rows else slice(1)
-        batch = self._batch(self.training, indices, number, own)
+        batch = self._batch(self.training, indices[own])
         loss = self.prepared.train()(**batch)
         self.accelerator.backward(loss * (has_rows * processes * len(batch["labels"]) / len(indices)))
         self.accelerator.clip_grad_norm_(self.model.parameters(), self.recipe.max_gradient_norm)
@@ -62,21 +60,18 @@ class Learner:
     def validation_loss(self) -> float:
         self.objective.eval()
         own = self.validation_batches[self.accelerator.process_index :: self.accelerator.num_processes]
-        losses = [self.objective(**self._batch(self.validation, rows, 0, slice(None))) * len(rows) for rows in own]
+        losses = [self.objective(**self._batch(self.validation, rows)) * len(rows) for rows in own]
         return sum(gather_object([float(sum(losses))])) / len(self.validation.pairs)
 
     @torch.no_grad()
     def validation_reward(self) -> float:
         """An HTD's mean reward for its types, on a quarter of the validation rows."""
         self.objective.eval()
-        batches = (self._batch(self.validation, rows, 0, slice(None)) for rows in self.validation_batches[::4])
+        batches = (self._batch(self.validation, rows) for rows in self.validation_batches[::4])
         return float(torch.cat([self.objective.type_rewards(**batch) for batch in batches]).mean())
 
-    def _batch(self, examples: Examples, indices: list[int], number: int, own: slice) -> Batch:
-        shape = (len(indices), self.recipe.samples, self.model.config.max_summary_words + 2)
-        chance = np.random.default_rng([self.seed, number]).random(shape, np.float32)[own]
-        batch = examples.collate(indices[own]) | {"chance": torch.from_numpy(chance)}
-        return {name: tensor.to(self.accelerator.device) for name, tensor in batch.items()}
+    def _batch(self, examples: Examples, indices: list[int]) -> Batch:
+        return {name: tensor.to(self.accelerator.device) for name, tensor in examples.collate(indices).items()}
 
     def agreed(self, *values: float) -> list[float]:
         """Each one's largest on any process, so that they all stop, validate and save together."""

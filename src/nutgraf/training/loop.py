@@ -11,7 +11,7 @@ import torch
 from tqdm.auto import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from .budget import POLISH, Stage, steps_of
+from .budget import Stage, steps_of
 from .interruption import Interrupted, deferred_signals
 from .learner import Learner
 from .recipes import Recipe
@@ -103,9 +103,8 @@ class Loop:
         now, later = self.clock(), sum(one.share for one in self.stages[self.position.stage :])
         validation_seconds = max(1e-3, now - before)
         seconds = (self.seconds - _VALIDATIONS_TO_FINISH * validation_seconds - now) * stage.share / later
-        # Under a time limit, validation may take a twentieth of the time. A reward is too noisy to check often.
-        wanted = self.recipe.validations / (3 if stage.name == POLISH else 1)
-        [checks] = self.learner.agreed(max(1, min(wanted, seconds / 20 / validation_seconds)))
+        # Under a time limit, validation may take a twentieth of the time.
+        [checks] = self.learner.agreed(max(1, min(self.recipe.validations, seconds / 20 / validation_seconds)))
         return StagePosition(self.position.steps, now, now + seconds, int(checks), loss)
 
     def _train(self, stage: Stage, steps: int, at: StagePosition, signals: list[int]) -> None:
@@ -114,7 +113,7 @@ class Loop:
         options = {"desc": stage.name, "bar_format": bar_format, "disable": is_hidden, "mininterval": 1}
         with tqdm(total=1.0, initial=at.progress, **options) as bar:
             while at.progress < 1 and at.stale < self.recipe.patience:
-                loss, rows = self.learner.step(position.steps, stage.rate * _schedule(at.progress, steps, self.recipe))
+                loss, rows = self.learner.step(stage.rate * _schedule(at.progress, steps, self.recipe))
                 position.steps, position.examples = position.steps + 1, position.examples + rows
                 is_read = loss.is_cpu or position.steps % _GPU_STEPS_BETWEEN_READINGS == 0
                 by_time = (self.clock() - at.started) / max(1e-9, at.deadline - at.started)

@@ -11,7 +11,8 @@ from typing import Any
 from accelerate.utils import set_seed
 
 from ..data.formats import FilePath
-from ..data.pairs import Pair, Sieve, read_pairs
+from ..data.labels import Labels
+from ..data.pairs import Pair, Sieve, read_labelled
 from ..data.sources import has_split
 from ..fitting.titles import without_guessed_codes
 from ..loading import ModelName, load_model
@@ -19,8 +20,10 @@ from ..models.configuration_topic_graph import TOPIC_GRAPH
 from ..models.language import languages_of
 from ..models.modeling_copying import CopyingModel
 from . import topic_graph, typed_decoder
+from .batching import Examples
 from .budget import Stage, plan_stages
 from .job import Job, Summarizer
+from .labelling import supplied_labels, without_broken_guarantees
 from .recipes import Recipe
 
 logger = logging.getLogger(__name__)
@@ -33,20 +36,22 @@ class Prepared:
     model: CopyingModel  # with its tokenizer
     recipe: Recipe
     stages: list[Stage]
-    pairs: list[Pair]
-    held_out: list[Pair]
+    training: Examples
+    held_out: Examples
 
 
 def read_data(
     files: Sequence[FilePath], validation: FilePath | None, seed: int, **options: Any
-) -> tuple[list[Pair], list[Pair]]:
+) -> tuple[list[Pair], list[Pair], dict[str, Labels]]:
+    """The training rows, the validation rows, and the labels of their texts."""
     if validation is None and len(files) == 1:
         with suppress(ValueError):  # reading the data set will name the cause
             validation = files[0] if all(has_split(fspath(files[0]), one) for one in ("train", "validation")) else None
-    if validation is None:
-        return hold_out(read_pairs(files, sieve=Sieve(), **options), seed)
-    held_out = read_pairs([validation], sieve=Sieve(), split="validation", **options)
-    return read_pairs(files, sieve=Sieve(held_out), **options), held_out
+    held = [] if validation is None else read_labelled([validation], sieve=Sieve(), split="validation", **options)
+    held_out = [pair for pair, _ in held]
+    rows = read_labelled(files, sieve=Sieve(held_out), **options)
+    pairs, labels = [pair for pair, _ in rows], {pair.text: own for pair, own in rows + held if own != Labels()}
+    return (pairs, held_out, labels) if held_out else (*hold_out(pairs, seed), labels)
 
 
 def hold_out(pairs: list[Pair], seed: int) -> tuple[list[Pair], list[Pair]]:
@@ -61,7 +66,12 @@ def hold_out(pairs: list[Pair], seed: int) -> tuple[list[Pair], list[Pair]]:
 
 
 def prepare(
-    pairs: list[Pair], held_out: list[Pair], architecture: str | None, from_model: ModelName | None, **choices: Any
+    pairs: list[Pair],
+    held_out: list[Pair],
+    labels: dict[str, Labels],
+    architecture: str | None,
+    from_model: ModelName | None,
+    **choices: Any,
 ) -> Prepared:
     """`choices` are the other fields of `Job`."""
     start = _load_start(from_model) if from_model else None
@@ -74,16 +84,22 @@ def prepare(
     if "zh" in languages and choices["recipe"] != "paper":
         pairs = list(map(without_guessed_codes, pairs))
 
+    if choices["recipe"] != "paper":
+        labels = supplied_labels(pairs + held_out, labels, choices["minutes"], choices["device"])
+
     set_seed(choices["seed"])
-    job = Job(pairs, list(dict.fromkeys(languages)), architecture, start=start, **choices)
-    (model, _), recipe = (topic_graph if architecture == TOPIC_GRAPH else typed_decoder).build(job)
+    job = Job(pairs, list(dict.fromkeys(languages)), architecture, labels=labels, start=start, **choices)
+    (model, tokenizer), recipe = (topic_graph if architecture == TOPIC_GRAPH else typed_decoder).build(job)
     model.generation_config.num_beams = recipe.num_beams
     held_out = random.Random(job.seed).sample(held_out, min(len(held_out), recipe.validation_rows))
+    training, validation = (Examples(own, labels, tokenizer, recipe.max_source_words) for own in (pairs, held_out))
+    if model.config.extractive and model.config.grounded:
+        training = without_broken_guarantees(model, training)
     logger.info(
         "training %s, %.1f M parameters, on %d rows; validating on %d",
-        *(architecture, model.num_parameters() / 1e6, len(pairs), len(held_out)),
+        *(architecture, model.num_parameters() / 1e6, len(training.pairs), len(held_out)),
     )
-    return Prepared(model, recipe, plan_stages(architecture, started_as, recipe, job.was_polished), pairs, held_out)
+    return Prepared(model, recipe, plan_stages(architecture, started_as, recipe), training, validation)
 
 
 def _load_start(name: ModelName) -> Summarizer:

@@ -14,20 +14,12 @@ _FITTED = {field.name for field in fields(PreTrainedConfig)} | {
     *("format_version", "provenance", "use_cache", "vocab_size", "generated_size", "trained_source_words"),
     *("pad_token_id", "bos_token_id", "eos_token_id", "decoder_start_token_id"),
     *("architecture", "generated_aspects", "generated_opinions"),
+    *("by_character", "judges_sentiment", "tags_words", "confidence_weights"),
     *("encoder", "cls_piece_id", "sep_piece_id", "topic_vocab_size", "static_vector_size"),
 }
-_MAY_BE_ZERO = ("weight_decay", "warmup", "trained_encoder_layers", "polish_share", "_reward", "_penalty", "_weight")
+_MAY_BE_ZERO = ("weight_decay", "warmup", "trained_encoder_layers", "_weight")
 # What neither paper has.
-AS_PUBLISHED: dict[str, Any] = {"styled": False, "grounded": False, "polish_share": 0}
-# Every Chinese title has uncommon characters, and a character is less than a word.
-FOR_CHINESE: dict[str, Any] = {
-    "detail": 2,
-    "likelihood_weight": 0.05,
-    "detail_reward": 0,
-    "stock_penalty": 0,
-    "seam_penalty": 0.005,
-    "cut_penalty": 0.06,
-}
+AS_PUBLISHED: dict[str, Any] = {"grounded": False, "reads_marks": False, "extractive": False, "longest_piece": 1}
 
 
 @strict
@@ -50,14 +42,9 @@ class Recipe:
     validation_rows: int = 5_000
     patience: int = 3
     reinforce_share: float | int = 0.1
-    polish_share: float | int = 0.3
-    polish_rate: float | int = 0.1
-    samples: int = 4
-    likelihood_weight: float | int = 0.08
-    detail_reward: float | int = 0.55
-    stock_penalty: float | int = 0.11
-    seam_penalty: float | int = 0.065
-    cut_penalty: float | int = 0.11
+    sentiment_weight: float | int = 2.0
+    tag_weight: float | int = 0.7
+    freeze_vectors: bool = True
     mixed_precision: bool = True
     max_source_words: int = 159
     vocabulary_words: int = 16_000
@@ -71,8 +58,8 @@ class Recipe:
         for name, value in vars(self).items():
             if type(value) in (int, float) and not (value > 0 or (name.endswith(_MAY_BE_ZERO) and value == 0)):
                 raise ValueError(f"{name} must be above 0")
-        if max(self.warmup, self.reinforce_share) >= 1 or self.polish_share > 1:
-            raise ValueError("warmup and reinforce_share must be below 1, and polish_share at most 1")
+        if max(self.warmup, self.reinforce_share) >= 1:
+            raise ValueError("warmup and reinforce_share must be below 1")
 
 
 def apply_settings(

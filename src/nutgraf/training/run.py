@@ -18,9 +18,8 @@ from ..loading import ModelName
 from ..models.card import weights_digest
 from ..models.configuration_topic_graph import TOPIC_GRAPH
 from ..models.configuration_typed_decoder import TYPED_DECODERS
-from ..models.pipeline_summarization import SummarizationPipeline
 from ..processes import Processes
-from .batching import Examples
+from .calibration import calibrate
 from .hardware import accelerator_for, check_trackers, training_device
 from .learner import Learner
 from .loop import Loop
@@ -93,18 +92,18 @@ def train(
             model.config.provenance = _origin(files, from_model, prepared)
             accelerator = accelerator_for(target, chosen, model, log_with, Path(output))
             held.callback(lambda: [tracker.finish() for tracker in accelerator.trackers])
-            examples = partial(Examples, tokenizer=model.tokenizer, max_source_words=chosen.max_source_words)
             loop = Loop(
-                Learner(model, examples(prepared.pairs), examples(prepared.held_out), chosen, seed, accelerator),
+                Learner(model, prepared.training, prepared.held_out, chosen, seed, accelerator),
                 prepared.stages,
-                max_steps or max(_MIN_STEPS, math.ceil(chosen.epochs * len(prepared.pairs) / chosen.batch_size)),
+                max_steps
+                or max(_MIN_STEPS, math.ceil(chosen.epochs * len(prepared.training.pairs) / chosen.batch_size)),
                 60 * max_minutes - _SECONDS_TO_SAVE if max_minutes else math.inf,
                 started,
                 lambda state: processes.from_main(lambda: folder.save(state, model)),
                 save_steps,
             )
             _run(loop, state, resume)
-            record = {"rows": len(prepared.pairs), "seed": seed, "recipe": asdict(chosen), "job": job}
+            record = {"rows": len(prepared.training.pairs), "seed": seed, "recipe": asdict(chosen), "job": job}
             record |= {"steps": loop.position.steps, "examples": loop.position.examples}
             record["validation"] = loop.position.history
             processes.from_main(partial(_finish, prepared, record, folder))
@@ -131,16 +130,15 @@ def _origin(files: Sequence[FilePath], from_model: ModelName | None, prepared: P
     return {name: inherited[name] for name in inherited.keys() & {"license"}} | {
         "base_model": None if base is None or Path(base).exists() else fspath(base),
         "data": [Path(file).name for file in files],
-        "rows": len(prepared.pairs),
+        "rows": len(prepared.training.pairs),
         "settings": asdict(prepared.recipe),
     }
 
 
 def _finish(prepared: Prepared, record: dict[str, Any], folder: Output) -> None:
     model = prepared.model.eval()
-    texts, references = map(list, zip(*prepared.held_out, strict=True))
-    results = SummarizationPipeline(model, model.tokenizer, device=model.device, dtype="auto")(texts)
-    scores = score_summaries([result["summary_text"] for result in results], references, texts)
+    texts, references = map(list, zip(*prepared.held_out.pairs, strict=True))
+    scores = score_summaries(calibrate(model, prepared.held_out.pairs), references, texts)
     model.config.provenance |= {
         "steps": record["steps"],
         "results": [{"data": f"{len(texts):,} held-out rows", "split": "validation", "scores": scores}],

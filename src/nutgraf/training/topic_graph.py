@@ -28,8 +28,6 @@ DEFAULT: dict[str, Any] = {
     "generated_words": 4_000,
     "validation_rows": 200,
     "num_beams": 4,
-    "polish_rate": 0.2,
-    "samples": 8,  # they cost little beside the encoder
 }
 PAPER: dict[str, Any] = {
     "learning_rate": 1e-3,
@@ -48,13 +46,15 @@ _LDA_TEXTS_PER_MINUTE = 300  # of the time limit
 def build(job: Job) -> tuple[Summarizer, Recipe]:
     if job.lexicon:
         raise ValueError("--lexicon is for the typed decoders: the topic graph has no word types")
-    defaults = DEFAULT | ({"batch_size": 32} if job.device.type != "cpu" else {})
+    defaults: dict[str, Any] = DEFAULT | ({"batch_size": 32} if job.device.type != "cpu" else {})
     if job.start:
         defaults |= {"learning_rate": 2e-4, "encoder_learning_rate": 3e-5}
     elif job.recipe == "paper":
         defaults |= PAPER
-    recipe, config = job.settled(defaults, TopicGraphConfig())
-    vocabulary = job.vocabulary(recipe)
+    recipe, config = job.settled(
+        defaults, TopicGraphConfig(), copies=(defaults | dict(job.settings)).get("use_copy", True)
+    )
+    vocabulary = job.vocabulary(recipe, config)
     config.vocab_size, config.generated_size = len(vocabulary.words) + len(SPELLING_TOKENS), vocabulary.generated_size
     if job.start:
         model, tokenizer = _extended(job, job.start, config, vocabulary.words)
@@ -79,6 +79,7 @@ def _new(job: Job, recipe: Recipe, config: TopicGraphConfig, words: list[str]) -
     tokenizer = TopicGraphTokenizer(
         words=words,
         languages=job.languages,
+        chinese=job.chinese,
         pieces=pieces.backend_tokenizer,
         unknown_piece_id=pieces.unk_token_id,
         topic_words=[lda.id2word[index] for index in range(lda.num_terms)] if lda else [],
@@ -108,6 +109,7 @@ def _extended(job: Job, start: Summarizer, config: TopicGraphConfig, words: list
     tokenizer = TopicGraphTokenizer(
         words=words,
         languages=job.languages,
+        chinese=job.chinese,
         pieces=old.pieces,
         unknown_piece_id=old.unknown_piece_id,
         topic_words=old.topic_words,

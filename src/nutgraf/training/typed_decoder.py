@@ -48,10 +48,16 @@ _SIZES = ("embedding_size", "hidden_size", "decoder_size", "output_size", "copy_
 def build(job: Job) -> tuple[Summarizer, Recipe]:
     if job.encoder:
         raise ValueError("--encoder is for --architecture topic-graph")
-    recipe, config = job.settled(_defaults(job), TypedDecoderConfig())
+    recipe, config = job.settled(_defaults(job), TypedDecoderConfig(), copies=job.architecture != "seq2seq")
     lexicon = _lexicon(job, recipe)
-    vocabulary, counts = job.vocabulary(recipe).sorted_by_type(lexicon)
-    tokenizer = TypedDecoderTokenizer(words=vocabulary.words, lexicon=lexicon, languages=job.languages)
+    vocabulary = job.vocabulary(recipe, config)
+    if config.extractive:  # glue is context, and keeps its order
+        glue = set(vocabulary.generated)
+        lexicon = Lexicon(lexicon.aspects - glue, lexicon.opinions - glue)
+    vocabulary, counts = vocabulary.sorted_by_type(lexicon)
+    tokenizer = TypedDecoderTokenizer(
+        words=vocabulary.words, lexicon=lexicon, languages=job.languages, chinese=job.chinese
+    )
     config.architecture = job.architecture
     config.vocab_size, config.generated_size = len(tokenizer), vocabulary.generated_size
     config.generated_aspects, config.generated_opinions = counts[WordType.ASPECT], counts[WordType.OPINION]
@@ -62,7 +68,7 @@ def build(job: Job) -> tuple[Summarizer, Recipe]:
         _set_word_types(model.head, tokenizer)
     job.complete(model, tokenizer, recipe)
     if job.vectors:
-        _freeze_vectors(model, *load_vectors(job.vectors, tokenizer.words))
+        _start_from_vectors(model, *load_vectors(job.vectors, tokenizer.words), recipe.freeze_vectors)
     return (model, tokenizer), recipe
 
 
@@ -99,13 +105,14 @@ def _set_word_types(head: TypedHead, tokenizer: TypedDecoderTokenizer) -> None:
     types = torch.tensor([tokenizer.lexicon.type_of(word_key(word)) for word in tokenizer.words])
     types[: len(RESERVED_WORDS)] = WordType.CONTEXT
     types[UNKNOWN : UNKNOWN + len(WordType)] = torch.tensor(list(WordType))
-    # The model never chooses a type that has no word to generate, so such words are copied as context.
-    head.word_types[: len(types)] = types * (torch.tensor(head.type_sizes)[types] > 0)
+    head.word_types[: len(types)] = types
 
 
 @torch.no_grad()
-def _freeze_vectors(model: TypedDecoderForConditionalGeneration, ids: torch.Tensor, vectors: torch.Tensor) -> None:
+def _start_from_vectors(
+    model: TypedDecoderForConditionalGeneration, ids: torch.Tensor, vectors: torch.Tensor, is_frozen: bool
+) -> None:
     embedding = model.embedding
     vectors = project(vectors, embedding.embedding_dim)
     embedding.weight[ids] = vectors * embedding.weight.std() / vectors.std()
-    embedding.frozen[ids] = True
+    embedding.frozen[ids] = is_frozen
