@@ -26,7 +26,7 @@ def _run(arguments, log, environment, signal_at):
 
 
 def _signal_in_call(where, number, signal):
-    owner, name = {"step": (Learner, "step"), "rename": (os, "replace"), "chunk": (summarizing.Summarizer, "__call__")}[
+    owner, name = {"step": (Learner, "step"), "rename": (os, "replace"), "chunk": (summarizing.Summarizer, "results")}[
         where
     ]
     original, calls = getattr(owner, name), []

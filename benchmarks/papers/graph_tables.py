@@ -109,16 +109,7 @@ def knock_outs(lab):
     return written
 
 
-def long_summaries(lab):
+def long_run(lab):
     run = lab.run(LONG, CORPUS, all_cores=True, architecture="topic-graph", max_minutes=40)
     require([run])
-    return run["test summaries"]
-
-
-def long_run(lab):
-    written = {LONG: long_summaries(lab), "The bundled model": lab.summaries("complaints-zh", CORPUS, "test")}
-    rouges = {name: lab.rouges(CORPUS, "test", summaries) for name, summaries in written.items()}
-    print_table(
-        [CORPUS, *COLUMNS, "R-1 less the bundled model's"],
-        [[name, *means(own), difference(own, rouges["The bundled model"])] for name, own in rouges.items()],
-    )
+    print_table([CORPUS, *COLUMNS], [[LONG, *means(lab.rouges(CORPUS, "test", run["test summaries"]))]])

@@ -12,7 +12,6 @@ import logging
 from pathlib import Path
 
 import graph_tables
-import rating
 import typed_tables
 from lab import Lab, Unfinished
 from transformers.utils.logging import disable_progress_bar
@@ -23,7 +22,6 @@ PARTS = {
     "graph": graph_tables.main_table,
     "graph-remedies": graph_tables.remedies,
     "long": graph_tables.long_run,
-    "rating": rating.table,
 }
 
 if __name__ == "__main__":

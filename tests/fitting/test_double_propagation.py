@@ -105,7 +105,7 @@ def test_an_edited_lexicon_is_read_in_lower_case_and_a_newer_one_is_refused(tmp_
     path.write_text('{"aspects": ["Screen "], "opinions": []}', encoding="utf-8-sig")
     assert Lexicon.load(path) == Lexicon(frozenset({"screen"}))
     for content, cause in [
-        ('{"format_version": 2}', "upgrade"),
+        ('{"format_version": 3}', "upgrade"),
         ('{"aspects": "a", "opinions": []}', "list"),
         ("{", "JSON"),
     ]:

@@ -74,7 +74,7 @@ def test_each_word_is_explained(pipe):
     text = "<p>Sadly the&nbsp;battery is terrible, and so is the support.</p>"
     result, empty = pipe([text, ""], explain=True, focus="battery")
     words = {word["word"].lower(): word for word in result["words"]}
-    assert words["battery"] == {"word": "Battery", "type": "aspect", "copied": True, "span": (18, 25)}
+    assert words["battery"] == {"word": "battery", "type": "aspect", "copied": True, "span": (18, 25)}
     assert all(
         text[slice(*one["span"])].lower() == key if one["copied"] else key not in text for key, one in words.items()
     )

@@ -106,7 +106,9 @@ def test_topic_inference_equals_gensim():
 def test_each_character_takes_the_topic_word_that_covers_it(tiny):
     tokenizer = tiny("topic-graph", pairs=COMPLAINTS)[1]
     encoded, lamp = tokenizer("的路灯"), tokenizer.topic_words.index("路灯") + 1
-    assert (encoded["topic_word_ids"], encoded["topic_word_starts"]) == ([0, lamp, lamp, 0], [0, 1, 0, 0])
+    firsts = [index for index, id_ in enumerate(encoded["input_ids"]) if id_ < tokenizer.first_spelling_id]
+    ids, starts = ([encoded[name][index] for index in firsts] for name in ("topic_word_ids", "topic_word_starts"))
+    assert (ids, starts) == ([0, lamp, lamp, 0], [0, 1, 0, 0]) and sum(encoded["topic_word_starts"]) == 1
 
 
 def test_each_sentence_has_its_markers_and_windows_hold_whole_sentences(summarizer):
@@ -146,7 +148,8 @@ def test_the_last_word_of_the_longest_text_can_be_copied(tiny, architecture):
     batch = batch_of(tokenizer, [(text, "Qwyx")])
     copy_id = model.config.generated_size + 2777 * 5 + 1
     assert len(text) > 49_990 and model(**batch).logits[0, 0, copy_id].isfinite()
-    spelt = model.collapse(batch["input_ids"]).spell_out(torch.tensor([[copy_id]]))
+    words = model.collapse(batch["input_ids"])
+    spelt = words.spell_out(words.summary(torch.tensor([[copy_id]])))
     assert tokenizer.batch_decode(spelt) == ["Qwyx"]
 
 

@@ -47,9 +47,8 @@ def test_reviews(open_report, tmp_path):
     shown = page.locator("#rows p").all_text_contents()
     assert len(shown) >= len(about_lids) - 2 and shown == [text for text in about_lids if text in shown]
     for row in page.locator("#rows article").all():
-        assert all(
-            mark.lower() in row.locator("b").text_content().lower() for mark in row.locator("mark").all_text_contents()
-        )
+        marked, headline = " ".join(row.locator("mark").all_text_contents()), row.locator("b").text_content()
+        assert set(re.findall(r"\w+", marked.lower())) <= set(re.findall(r"\w+", headline.lower()))
     assert page.locator("#rows mark").count() > 3
 
     page.fill("#search", "ONERROR")

@@ -32,7 +32,6 @@ def supplied_labels(
     lacking = [text for text in lacking if language_of(text) in BUNDLED.values()]
     labels = dict(given)
     if lacking:
-        logger.info("the bundled models supply the sentiment and aspects of %d rows", len(lacking))
         results = load_pipeline(device=device)([text[:_READ_CHARACTERS] for text in lacking], analyze=True)
         for text, result in zip(lacking, results, strict=True):
             own = {name: label for name, label in given.get(text, Labels())._asdict().items() if label is not None}

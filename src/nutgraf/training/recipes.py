@@ -50,7 +50,7 @@ class Recipe:
     vocabulary_words: int = 16_000
     generated_words: int = 600
     min_word_rows: int = 5
-    num_beams: int = 1
+    num_beams: int = 2
 
     def validate_ranges(self) -> None:
         if self.optimizer not in ("adamw", "adagrad"):

@@ -23,7 +23,6 @@ CHINESE: dict[str, Any] = {
     "weight_decay": 0.2,
     "word_dropout": 0.15,
     "generated_words": 300,
-    "num_beams": 2,
 }
 PAPER: dict[str, Any] = {
     "optimizer": "adagrad",
@@ -40,7 +39,6 @@ PAPER: dict[str, Any] = {
     "copy_cues": False,
     "type_decoding": "argmax",
     "generated_words": 16_000,
-    "num_beams": 2,
 }
 _SIZES = ("embedding_size", "hidden_size", "decoder_size", "output_size", "copy_cues")
 
