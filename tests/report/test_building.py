@@ -40,7 +40,7 @@ def test_a_new_domains_aspects_are_found(page_of):
 
 def test_aspects_come_with_the_headlines_and_typical_headlines_agree(page_of, monkeypatch):
     read_again = []
-    monkeypatch.setattr(building, "findings_of", lambda texts, device: read_again.extend(texts) or [])
+    monkeypatch.setattr(building, "bundled_findings", lambda texts, device: read_again.extend(texts) or [])
     page = page_of(REVIEWS)
     assert_opposite_verdicts(page)
     for aspect in page["subjects"]:

@@ -19,7 +19,7 @@ from .dates import periods_of, read_dates
 from .digesting import digests
 from .grouping import group_of
 from .incidents import find_incidents
-from .reading import Device, findings_of, sentiments_of
+from .reading import Device, bundled_findings, sentiments_of
 from .rendering import render
 from .subjects import COMPLAINT, HEADLINE_SAMPLE, NO_VERDICT, PRAISE, VERDICTS, Subject, spread, typical
 from .themes import find_themes
@@ -111,7 +111,7 @@ def _findings(texts: Sequence[str], results: Sequence[dict[str, Any]], device: D
     """Each counted text's sentiment and aspects: from the headlines' pass, or failing that from the bundled model."""
     findings = [result if text else no_findings() for text, result in zip(texts, results, strict=True)]
     lacking = [row for row, text in enumerate(texts) if text and findings[row].get("sentiment") is None]
-    for row, found in zip(lacking, findings_of([texts[row] for row in lacking], device), strict=True):
+    for row, found in zip(lacking, bundled_findings([texts[row] for row in lacking], device), strict=True):
         findings[row] = found
     return findings
 

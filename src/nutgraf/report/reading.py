@@ -22,10 +22,10 @@ def headlines_of(texts: Iterable[str], device: Device) -> dict[str, str]:
 def sentiments_of(texts: Iterable[str], device: Device) -> dict[str, str | None]:
     """Each distinct text's sentiment, or None where no model reads it."""
     distinct = list(dict.fromkeys(texts))
-    return {text: one["sentiment"] for text, one in zip(distinct, findings_of(distinct, device), strict=True)}
+    return {text: one["sentiment"] for text, one in zip(distinct, bundled_findings(distinct, device), strict=True)}
 
 
-def findings_of(texts: Sequence[str], device: Device) -> list[dict[str, Any]]:
+def bundled_findings(texts: Sequence[str], device: Device) -> list[dict[str, Any]]:
     """Each text's `sentiment` and `aspects`. They come from the encoder, so the headline can stop at once."""
     if not texts:
         return []

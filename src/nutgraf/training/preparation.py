@@ -16,7 +16,8 @@ from ..data.pairs import Pair, Sieve, read_labelled
 from ..data.sources import has_split
 from ..fitting.titles import without_guessed_codes
 from ..loading import ModelName, load_model
-from ..models.configuration_topic_graph import TOPIC_GRAPH
+from ..models.configuration_topic_graph import TOPIC_GRAPH, TopicGraphConfig
+from ..models.configuration_typed_decoder import TypedDecoderConfig
 from ..models.language import languages_of
 from ..models.modeling_copying import CopyingModel
 from . import topic_graph, typed_decoder
@@ -24,7 +25,7 @@ from .batching import Examples
 from .budget import Stage, plan_stages
 from .job import Job, Summarizer
 from .labelling import supplied_labels, without_broken_guarantees
-from .recipes import Recipe
+from .recipes import Recipe, sorted_settings
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +81,8 @@ def prepare(
     changes_family = (architecture == TOPIC_GRAPH) != (started_as == TOPIC_GRAPH)
     if start and (choices["encoder"] or choices["vectors"] or changes_family):
         raise ValueError(f"{from_model} is {started_as}, and fine-tuning keeps its family, encoder and vectors")
+    # A mistyped name should not wait for the labels.
+    sorted_settings(choices["settings"], TopicGraphConfig if architecture == TOPIC_GRAPH else TypedDecoderConfig)
     languages = [*(start[1].languages if start else []), *languages_of([pair.text for pair in pairs])]
     if "zh" in languages and choices["recipe"] != "paper":
         pairs = list(map(without_guessed_codes, pairs))

@@ -62,18 +62,24 @@ class Recipe:
             raise ValueError("warmup and reinforce_share must be below 1")
 
 
+def sorted_settings(settings: Mapping[str, Any], config_class: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those that belong to the recipe, and those that belong to the config."""
+    for_recipe = {field.name for field in fields(Recipe)}
+    for_config = {field.name for field in fields(config_class)} - _FITTED
+    if unknown := sorted(settings.keys() - for_recipe - for_config):
+        raise ValueError(f"{unknown[0]!r} is not a setting; there are: {', '.join(sorted(for_recipe | for_config))}")
+    of_recipe, of_config = (
+        {name: settings[name] for name in settings.keys() & own} for own in (for_recipe, for_config)
+    )
+    return of_recipe, of_config
+
+
 def apply_settings(
     settings: Mapping[str, Any], recipe: Recipe, config: PreTrainedConfig
 ) -> tuple[Recipe, PreTrainedConfig]:
     """The recipe and the config with each setting put where its name belongs."""
-    for_recipe = {field.name for field in fields(Recipe)}
-    for_config = {field.name for field in fields(config)} - _FITTED
-    if unknown := sorted(settings.keys() - for_recipe - for_config):
-        raise ValueError(f"{unknown[0]!r} is not a setting; there are: {', '.join(sorted(for_recipe | for_config))}")
+    of_recipe, of_config = sorted_settings(settings, type(config))
     try:
-        recipe = replace(recipe, **{name: settings[name] for name in settings.keys() & for_recipe})
-        return recipe, type(config)(
-            **config.to_dict() | {name: settings[name] for name in settings.keys() & for_config}
-        )
+        return replace(recipe, **of_recipe), type(config)(**config.to_dict() | of_config)
     except StrictDataclassError as error:
         raise ValueError(f"bad setting: {error.__cause__ or error}") from None
