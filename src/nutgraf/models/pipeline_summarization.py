@@ -27,7 +27,6 @@ _MIN_TEXT_CHARACTERS = 250  # a short text still needs a row of logits at each s
 _CHARACTERS_A_WORD = 4  # in English; a character of Chinese costs as much as a word
 _GPU_BATCH_SCALE = 8
 _FOCUS_CANDIDATES = 4
-_ADDITIONS = ("explain", "analyze")
 
 
 class SummarizationPipeline(Pipeline):
@@ -52,7 +51,7 @@ class SummarizationPipeline(Pipeline):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         has_chosen_dtype = kwargs.get("dtype") != "auto"  # what `pipeline` passes by default
         super().__init__(*args, **kwargs)
-        self._is_nutgraf = hasattr(self.tokenizer, "can_read")
+        self._is_nutgraf = hasattr(self.tokenizer, "first_spelling_id")
         self._is_small = getattr(self.model, "is_small", False)
         self.mixed_precision = self._is_nutgraf and not has_chosen_dtype and has_fast_bfloat16(self.device.type)
         self._task_defaults = dict(
@@ -114,7 +113,8 @@ class SummarizationPipeline(Pipeline):
         )
         texts = [_checked_text(text, index, preprocess.get("truncation", False)) for index, text in enumerate(texts)]
         forward, batch_size = self._generate_arguments(forward), batch_size or self._batch_size
-        focus, explain, analyze = preprocess.pop("focus", None), *(postprocess.pop(n, False) for n in _ADDITIONS)
+        focus = preprocess.pop("focus", None)
+        explain, analyze = postprocess.pop("explain", False), postprocess.pop("analyze", False)
         if postprocess.get("return_tensors") and (explain or focus is not None):
             raise ValueError("focus and explain give text, so they cannot go with return_tensors")
         if explain and not self._is_nutgraf:

@@ -15,7 +15,6 @@ from transformers import BatchEncoding, PreTrainedTokenizer
 from transformers.tokenization_utils_base import PaddingStrategy, TruncationStrategy
 
 from .chinese import ChineseWords
-from .language import language_of
 from .marking import marked_spans, word_marks
 from .memo import Memo
 from .text import MAX_CHARACTERS, clean, join_words, split_chunk, tight_sides, word_key, word_spans
@@ -89,10 +88,6 @@ class CopyingTokenizer(PreTrainedTokenizer):
         fixed = {"languages": self.languages, "split_special_tokens": True, "special_tokens_pattern": "eos"}
         super().__init__(**defaults | kwargs | fixed, has_chinese_file=self.chinese is not None)
 
-    def can_read(self, text: str) -> bool:
-        """Whether the text is in a language that the model was trained on."""
-        return language_of(text) in self.languages
-
     def key_of(self, word: str) -> str:
         """What a word's spellings share, traditional and simplified ones included."""
         return word_key(self.simplified(word))
@@ -137,11 +132,15 @@ class CopyingTokenizer(PreTrainedTokenizer):
                 return self._chunks[chunk[:-1]] + self._chunks[chunk[-1]]
         return array("i", chain.from_iterable(self._runs(split_chunk(chunk, self.by_character)))).tobytes()
 
+    def _ids_without_spans(self, text: str) -> MutableSequence[int]:
+        """Of a clean text, straight from the cache of chunks, and so without the marks of `marked_spans`."""
+        return array("i", b"".join(map(self._chunks.__getitem__, text.split())))
+
     def _columns(self, text: str) -> Columns:
         text = clean(text)
         spans = marked_spans(text, self.chinese)
         if not (spans or self.by_character):
-            return {"input_ids": array("i", b"".join(map(self._chunks.__getitem__, text.split())))}
+            return {"input_ids": self._ids_without_spans(text)}
         ids = array("i")
         for _, _, run, marks in self._marked_words(text, spans):
             ids.extend(run + marks)
@@ -191,7 +190,7 @@ class CopyingTokenizer(PreTrainedTokenizer):
 
     def word_ids(self, text: str) -> list[int]:
         """One vocabulary id for each word, and the end token."""
-        ids = array("i", b"".join(map(self._chunks.__getitem__, clean(text).split())))
+        ids = self._ids_without_spans(clean(text))
         return [id_ for id_ in ids if id_ < self.first_spelling_id] + [EOS]
 
     def _whole_words(self, ids: Sequence[int], room: int) -> slice:

@@ -32,7 +32,9 @@ def supplied_labels(
     lacking = [text for text in lacking if language_of(text) in BUNDLED.values()]
     labels = dict(given)
     if lacking:
-        results = load_pipeline(device=device)([text[:_READ_CHARACTERS] for text in lacking], analyze=True)
+        openings = [text[:_READ_CHARACTERS] for text in lacking]
+        # The labels come from the encoder, so the headline can stop at once.
+        results = load_pipeline(device=device)(openings, analyze=True, max_new_tokens=1, num_beams=1)
         for text, result in zip(lacking, results, strict=True):
             own = {name: label for name, label in given.get(text, Labels())._asdict().items() if label is not None}
             labels[text] = labels_of(result)._replace(**own)
